@@ -1,0 +1,1 @@
+"""An offline face-recognition door and kiosk controller."""

@@ -1,0 +1,1 @@
+"""Scores faces against the enrolled people. It decides nothing about the door."""
