@@ -1,0 +1,1 @@
+"""From files and frames to faces: decode, detect, track, align, and judge quality and life."""

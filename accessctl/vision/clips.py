@@ -1,0 +1,59 @@
+"""Reads video files, upright and in their own time."""
+
+from collections.abc import Iterator
+from typing import BinaryIO, cast
+
+import av
+import numpy as np
+
+from accessctl.errors import UserError
+from accessctl.progress import Progress, unwatched
+from accessctl.vision.frame import Frame, Image
+
+MOST_FRAME_PIXELS = 8192 * 4352
+
+# Playlists are left out: they would have FFmpeg open other files and addresses.
+_CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,h264,hevc"}
+
+
+class NotAClipError(UserError):
+    """The file is in none of the video formats."""
+
+
+def read_clip(file: BinaryIO, progress: Progress = unwatched) -> Iterator[Frame]:
+    try:
+        container = av.open(file, "r", container_options=_CONTAINERS)
+    except (av.FFmpegError, OSError, ValueError):
+        raise NotAClipError("not an MP4, MOV, MKV, WebM or AVI clip, or one that was cut short") from None
+    with container:
+        if not container.streams.video:
+            raise UserError("the file has no video in it")
+        stream = container.streams.video[0]
+        interval = 1 / float(stream.guessed_rate or 25)
+        expected = stream.frames or round((container.duration or 0) / av.time_base / interval)
+        start = None
+        try:
+            for number, picture in enumerate(decode(container)):
+                time = number * interval if picture.pts is None else picture.time
+                start = time if start is None else start
+                yield Frame(upright(picture), time - start)
+                progress(number + 1, max(expected, number + 1))
+        except av.FFmpegError as error:
+            raise UserError(f"the clip is damaged ({error.strerror})") from None
+
+
+def decode(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
+    """The pictures of the first video stream, refusing sizes that would exhaust memory."""
+    stream = container.streams.video[0]
+    if stream.codec_context is None:
+        raise UserError("the video is in a coding that cannot be decoded")
+    if stream.width * stream.height > MOST_FRAME_PIXELS:
+        raise UserError("the video is larger than 8K")
+    stream.codec_context.options["max_pixels"] = str(MOST_FRAME_PIXELS)
+    return container.decode(stream)
+
+
+def upright(picture: av.VideoFrame) -> Image:
+    """Phones store video as the sensor saw it, with a note of how they were held."""
+    image = picture.to_ndarray(format="bgr24")
+    return cast(Image, np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90))))
