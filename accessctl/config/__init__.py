@@ -1,0 +1,1 @@
+"""The sections of config.toml. Unknown keys are errors."""
