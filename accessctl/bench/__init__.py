@@ -1,0 +1,1 @@
+"""Benchmarks: databases, protocols and reports."""

@@ -1,0 +1,1 @@
+"""Ways to describe aligned grey faces. Every function takes a batch."""

@@ -1,0 +1,80 @@
+"""Resizing faces and cutting them into blocks."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from accessctl.recognition.contract import Faces
+
+Floats = NDArray[np.float32]
+
+Size = tuple[int, int]
+"""Width, then height, as the papers write it."""
+
+Grid = tuple[int, int]
+"""Rows, then columns of blocks."""
+
+Features = Callable[[Faces], Floats]
+"""Describes each face of a batch on its own, with nothing learned."""
+
+
+def resize(faces: Faces, size: Size | None) -> Floats:
+    """The faces as floats, at `size` or at their own."""
+    if size is None or faces.shape[1:] == size[::-1]:
+        return np.asarray(faces, np.float32)
+    interpolation = cv2.INTER_AREA if size[0] <= faces.shape[2] else cv2.INTER_LINEAR
+    resized = np.empty((len(faces), size[1], size[0]), np.float32)
+    for index, face in enumerate(faces):
+        resized[index] = cv2.resize(face.astype(np.float32), size, interpolation=interpolation)
+    return resized
+
+
+def flatten(maps: NDArray[Any]) -> Floats:
+    """One row a face. Unlike ``reshape(n, -1)``, it accepts an empty batch."""
+    return np.asarray(maps, np.float32).reshape(len(maps), math.prod(maps.shape[1:]))
+
+
+def pixels(faces: Faces, size: Size | None = None) -> Floats:
+    """``(n, width * height)`` grey values."""
+    return flatten(resize(faces, size))
+
+
+def equalized_pixels(faces: Faces, size: Size | None = None) -> Floats:
+    """Like `pixels`, after histogram equalization."""
+    levels = resize(faces, size).round().astype(np.uint8)
+    for face in levels:
+        face[:] = cv2.equalizeHist(face)
+    return flatten(levels)
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis. Zero stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def block_slices(shape: tuple[int, ...], grid: Grid) -> list[tuple[slice, slice]]:
+    """Equal blocks, row by row. Where the grid does not divide the face, neighbours share a line."""
+
+    def along(length: int, count: int) -> list[slice]:
+        step = math.ceil(length / count)
+        starts = (index * (length - step) // max(count - 1, 1) for index in range(count))
+        return [slice(start, start + step) for start in starts]
+
+    columns = along(shape[1], grid[1])
+    return [(row, column) for row in along(shape[0], grid[0]) for column in columns]
+
+
+def split_blocks(maps: NDArray[Any], grid: Grid) -> Floats:
+    """``(n, height, width, ...)`` to ``(n, blocks, dims)``."""
+    slices = block_slices(maps.shape[1:], grid)
+    return np.stack([flatten(maps[:, rows, columns]) for rows, columns in slices], axis=1)
+
+
+def pixel_blocks(faces: Faces, size: Size | None, grid: Grid) -> Floats:
+    """The features of LRC and B-LRC: downsampled, with the brightest pixel at 1."""
+    small = resize(faces, size)
+    return split_blocks(small / np.maximum(small.max(axis=(1, 2), keepdims=True), 1), grid)
