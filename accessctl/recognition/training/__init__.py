@@ -1,0 +1,1 @@
+"""Learns the shipped model from photos of people who are not members."""
