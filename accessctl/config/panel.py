@@ -7,4 +7,4 @@ from accessctl.config.section import Section
 
 class PanelSettings(Section):
     host: str = "127.0.0.1"
-    port: int = Field(8420, ge=0, le=65535)
+    port: int = Field(default=8420, ge=0, le=65535)

@@ -1,0 +1,31 @@
+"""Whether the wall clock can be believed."""
+
+from datetime import UTC, datetime, timedelta
+
+EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)
+"""No clock that is right shows a time before this software was written."""
+
+TOLERANCE = timedelta(seconds=60)
+SETTLING_SECONDS = 600
+"""After a jump forward, how long the clock must keep to its new time before it is believed."""
+
+
+class ClockWatch:
+    """Compares the wall clock with the last logged event, and with the monotonic clock."""
+
+    def __init__(self) -> None:
+        self._believed: timedelta | None = None
+        self._jumped_at: float | None = None
+
+    def find_fault(self, wall: datetime, monotonic: float, last_event: datetime | None) -> str | None:
+        if wall < (last_event or EARLIEST) - TOLERANCE:
+            # The jump that puts this right, such as a time server's first answer, is believed at once.
+            self._believed = self._jumped_at = None
+            return f"the clock is earlier than {'the last logged event' if last_event else EARLIEST.year}"
+        offset = wall - EARLIEST - timedelta(seconds=monotonic)
+        if self._believed is not None and abs(offset - self._believed) > TOLERANCE:
+            self._jumped_at = monotonic if self._jumped_at is None else self._jumped_at
+            if monotonic - self._jumped_at < SETTLING_SECONDS:
+                return "the clock has jumped"
+        self._believed, self._jumped_at = offset, None
+        return None

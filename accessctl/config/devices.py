@@ -1,0 +1,75 @@
+"""The settings of each kind of lock and input."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from accessctl.config.section import Secret, Section
+
+Host = Annotated[str, Field(pattern=r"^[\w.\-\[\]:]+$", examples=["relay.local or relay.local:8080"])]
+Topic = Annotated[str, Field(pattern=r"^[^#+\x00]+$", examples=["doors/front/relay, without + or #"])]
+
+
+class GpioLine(Section):
+    kind: Literal["gpio"]
+    chip: str
+    """The chip's label, which stays the same when a new kernel renumbers the chips."""
+    line: int = Field(ge=0)
+    active_low: bool = False
+
+
+class SimulatedLock(Section):
+    kind: Literal["simulated"] = "simulated"
+
+
+class SerialLock(Section):
+    kind: Literal["serial"]
+    port: str
+    baud: int = Field(default=9600, gt=0)
+    on: str = Field(default="A0 01 01 A2", pattern=r"^( ?[0-9a-fA-F]{2})+$", examples=["A0 01 01 A2"])
+    off: str = Field(default="A0 01 00 A1", pattern=r"^( ?[0-9a-fA-F]{2})+$", examples=["A0 01 00 A1"])
+
+
+class ShellyLock(Section):
+    kind: Literal["shelly"]
+    host: Host
+    channel: int = Field(default=0, ge=0)
+    password: Secret | None = None
+
+
+class TasmotaLock(Section):
+    kind: Literal["tasmota"]
+    host: Host
+    channel: int = Field(default=1, ge=1)
+    password: Secret | None = None
+
+
+class HttpLock(Section):
+    kind: Literal["http"]
+    unlock_url: Secret
+    lock_url: Secret | None = None
+    relocks_itself: bool = False
+    method: Literal["GET", "POST", "PUT"] = "POST"
+    authorization: Secret | None = None
+
+
+class MqttLock(Section):
+    kind: Literal["mqtt"]
+    topic: Topic
+    on: str = "ON"
+    off: str = "OFF"
+    state_topic: Topic | None = None
+
+
+class MqttInput(Section):
+    kind: Literal["mqtt"]
+    topic: Topic
+    on: str = "ON"
+    off: str = "OFF"
+
+
+LockSettings = Annotated[
+    SimulatedLock | GpioLine | SerialLock | ShellyLock | TasmotaLock | HttpLock | MqttLock,
+    Field(discriminator="kind"),
+]
+InputSettings = Annotated[GpioLine | MqttInput, Field(discriminator="kind")]

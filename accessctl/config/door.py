@@ -1,0 +1,38 @@
+"""A ``[doors.ID]`` section."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from accessctl.config.devices import HttpLock, InputSettings, LockSettings, SimulatedLock
+from accessctl.config.hours import Hours
+from accessctl.config.section import Secret, Section
+from accessctl.config.visit import VisitSettings
+
+
+class DoorSettings(Section):
+    name: str = ""
+    camera: Annotated[Secret, BeforeValidator(lambda value: str(value) if type(value) is int else value)] = (
+        Field(default="0", validate_default=True)
+    )
+    camera_size: tuple[int, int] = (640, 480)
+    entry: Literal["face", "face_and_pin", "face_or_pin"] = "face"
+    unlock_seconds: float = Field(default=5, ge=0.1, le=60)
+    hold_open: tuple[Annotated[Hours, PlainValidator(lambda text: Hours.parse(str(text)))], ...] = ()
+    press_to_scan: bool = False
+    held_open_seconds: float = Field(default=30, gt=0)
+    alarm_when_forced: bool = True
+    visit: VisitSettings = Field(default_factory=VisitSettings)
+    lock: LockSettings = Field(default_factory=SimulatedLock)
+    contact: InputSettings | None = None
+    exit_button: InputSettings | None = None
+    scan_button: InputSettings | None = None
+
+    @model_validator(mode="after")
+    def _something_relocks(self) -> Self:
+        if isinstance(self.lock, HttpLock) and not self.lock.lock_url:
+            if not self.lock.relocks_itself:
+                raise ValueError("nothing would relock: give the lock a lock_url, or relocks_itself = true")
+            if self.hold_open:
+                raise ValueError("hold_open needs a lock with a lock_url")
+        return self

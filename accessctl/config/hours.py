@@ -1,0 +1,77 @@
+"""Weekly hours, as in ``mon-fri 09:00-17:00``."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import Self
+
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MINUTES_A_DAY = 24 * 60
+
+_CLOCK = r"(\d{1,2})[:.]([0-5]\d)"
+_HOURS = re.compile(rf"([a-z][a-z, -]*) {_CLOCK} ?- ?{_CLOCK}", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Hours:
+    """Times on the wall clock, so they follow daylight saving. An end before the start is on the next day."""
+
+    days: frozenset[int]
+    """The days on which the hours begin; Monday is 0."""
+    start: int = 0
+    end: int = MINUTES_A_DAY
+    """Minutes since midnight. The start is included and the end is not."""
+
+    def __post_init__(self) -> None:
+        if not self.days or not self.days <= set(range(7)):
+            raise ValueError("choose at least one day of the week")
+        if not (0 <= self.start < MINUTES_A_DAY and 0 <= self.end <= MINUTES_A_DAY):
+            raise ValueError("times run from 00:00 to 24:00")
+        if self.start == self.end:
+            raise ValueError("the start and end are the same; for the whole day write 00:00-24:00")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = _HOURS.fullmatch(" ".join(text.lower().replace("–", "-").split()))
+        if not found:
+            raise ValueError(f'"{text}" is not like "mon-fri 09:00-17:00" or "sat,sun 22:00-02:00"')
+        start, end = (60 * int(found[group]) + int(found[group + 1]) for group in (2, 4))
+        return cls(frozenset(day for run in found[1].split(",") for day in _days_of(run)), start, end)
+
+    @property
+    def always(self) -> bool:
+        return self == ALWAYS
+
+    def include(self, local: datetime) -> bool:
+        minute, today = 60 * local.hour + local.minute, local.weekday()
+        if self.start < self.end:
+            return today in self.days and self.start <= minute < self.end
+        return (today in self.days and minute >= self.start) or (
+            (today - 1) % 7 in self.days and minute < self.end
+        )
+
+    def __str__(self) -> str:
+        runs = []
+        for _, pairs in groupby(enumerate(sorted(self.days)), key=lambda pair: pair[1] - pair[0]):
+            first, *rest = (DAYS[day][:3].title() for _, day in pairs)
+            runs.append(f"{first}-{rest[-1]}" if rest else first)
+        start, end = (f"{minute // 60:02}:{minute % 60:02}" for minute in (self.start, self.end))
+        return f"{','.join(runs)} {start}-{end}"
+
+
+ALWAYS = Hours(frozenset(range(7)))
+
+
+def _days_of(run: str) -> list[int]:
+    first, dash, last = run.partition("-")
+    start, end = _day(first), _day(last if dash else first)
+    return [(start + step) % 7 for step in range((end - start) % 7 + 1)]
+
+
+def _day(word: str) -> int:
+    word = word.strip()
+    for number, name in enumerate(DAYS):
+        if len(word) >= 3 and name.startswith(word):
+            return number
+    raise ValueError(f'"{word}" is not a day of the week')

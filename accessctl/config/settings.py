@@ -1,0 +1,110 @@
+"""Reads config.toml, and says which key is wrong when it cannot."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from accessctl.config.door import DoorSettings
+from accessctl.config.integrations import MqttSettings, WebhookSettings
+from accessctl.config.panel import PanelSettings
+from accessctl.config.recognition import RecognitionSettings
+from accessctl.config.section import Section, SitePath
+from accessctl.errors import NotFoundError, UserError
+
+MOST_BYTES = 1_000_000
+
+
+class RetentionSettings(Section):
+    log_days: int = Field(default=365, ge=1, le=36_500)
+    member_picture_days: int = Field(default=7, ge=0, le=90)
+    stranger_picture_hours: int = Field(default=0, ge=0, le=168)
+    expired_people_days: int = Field(default=90, ge=1, le=36_500)
+
+
+class BackupSettings(Section):
+    folder: SitePath = Field(default=Path("gallery/backups"), validate_default=True)
+    days: int = Field(default=7, ge=0, le=3650)
+
+
+class Settings(Section):
+    time_zone: ZoneInfo | None = None
+    doors: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,31}$")], DoorSettings] = Field(
+        default={"front": {}},
+        min_length=1,
+        max_length=16,
+        validate_default=True,  # type: ignore[dict-item]
+    )
+    recognition: RecognitionSettings = Field(default_factory=RecognitionSettings)
+    panel: PanelSettings = Field(default_factory=PanelSettings)
+    mqtt: MqttSettings | None = None
+    webhooks: tuple[WebhookSettings, ...] = ()
+    retention: RetentionSettings = Field(default_factory=RetentionSettings)
+    backups: BackupSettings = Field(default={}, validate_default=True)
+
+    @model_validator(mode="after")
+    def _mqtt_devices_have_a_broker(self) -> Self:
+        for door_id, door in self.doors.items():
+            devices = (door.lock, door.contact, door.exit_button, door.scan_button)
+            if not self.mqtt and any(device and device.kind == "mqtt" for device in devices):
+                raise ValueError(f"doors.{door_id} has an MQTT device, but there is no [mqtt] section")
+        return self
+
+    def door(self, door_id: str) -> DoorSettings:
+        if door_id not in self.doors:
+            raise NotFoundError(f'There is no door "{door_id}". The doors are: {", ".join(self.doors)}.')
+        return self.doors[door_id]
+
+    def door_name(self, door_id: str) -> str:
+        door = self.doors.get(door_id)
+        return (door and door.name) or door_id.replace("_", " ").capitalize()
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise UserError(
+                f"{path} is larger than {MOST_BYTES // 10**6} MB, so it cannot be a configuration."
+            )
+        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")), context=path.parent)
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f"{path}: {error}. Text needs straight quotes, and 'single' ones if it has a backslash."
+        ) from None
+    except RecursionError:
+        raise UserError(f"{path} is nested too deeply.") from None
+    except ValidationError as error:
+        raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors())) from None
+
+
+def _explain(fault: ErrorDetails) -> str:
+    """Never quotes the value, which may be a secret."""
+    where = [str(part) for part in fault["loc"] if part != "[key]"]
+    message = fault["msg"].removeprefix("Value error, ")
+    fields = _all_fields(Section)
+    if fault["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(where[-1].lower(), fields, n=1)
+        message = "unknown key"
+        if close:
+            message += " in this section" if close == where[-1:] else f"; did you mean {close[0]}?"
+    elif fault["type"] == "zoneinfo_str":
+        message = 'unknown time zone; write one such as "Europe/Prague"'
+    elif fault["type"] == "string_pattern_mismatch":
+        if "[key]" in fault["loc"]:
+            message = "an id has up to 32 of a-z, 0-9, - and _; put anything else in the door's name"
+        elif examples := fields[where[-1]].examples:
+            message = f"should be like {examples[0]}"
+    return f"{'.'.join(where)}: {message}" if where else message
+
+
+def _all_fields(section: type[Section]) -> dict[str, Any]:
+    fields = dict(section.model_fields)
+    for child in section.__subclasses__():
+        fields |= _all_fields(child)
+    return fields
