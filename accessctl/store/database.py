@@ -1,0 +1,136 @@
+"""Opens the SQLite file, runs transactions, and turns its failures into plain words."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, QueuePool, create_engine, exc
+
+from accessctl.errors import UserError
+from accessctl.store import migrations
+from accessctl.store.schema import PAGE_BYTES
+
+PATIENCE_SECONDS = 5.0
+
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "is locked by another program",
+    sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
+    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
+    sqlite3.SQLITE_READONLY: "cannot be written: check who owns it",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: it is missing, or belongs to another user",
+    sqlite3.SQLITE_CORRUPT: "is damaged: restore a backup",
+    sqlite3.SQLITE_NOTADB: "is damaged: restore a backup",
+}
+
+
+class StoreError(UserError):
+    """The database cannot be used just now."""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        """Open the database, creating or migrating it as needed."""
+        self.path = path.absolute()
+        if not path.exists():
+            # SQLite gives its journal the permissions of this file.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self._engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        with self.read() as connection:
+            current = migrations.is_current(connection)
+        if not current:
+            with self.write() as connection:
+                migrations.upgrade(connection)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view. Keep it short: an erasure waits for it."""
+        with self._connection() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, on disk when the block ends. Keep it short: every door waits for it."""
+        if not self.path.exists():
+            # Open connections would go on writing to the deleted file.
+            raise self._failure(sqlite3.SQLITE_CANTOPEN)
+        with self._connection() as connection:
+            # Decide on what the file holds, so that cached pages cannot hide damage to it.
+            connection.exec_driver_sql("PRAGMA shrink_memory")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def empty_journal(self, patience: float = 30) -> bool:
+        """Move the journal into the database and cut it to nothing, unless readers keep it in use."""
+        give_up = time.monotonic() + patience
+        with self._connection() as connection:
+            # Doors cannot write while a checkpoint waits, so it tries often and never waits.
+            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+            try:
+                while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                    if time.monotonic() > give_up:
+                        return False
+                    time.sleep(0.02)
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * PATIENCE_SECONDS)}")
+        return True
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent copy, without stopping writers."""
+        with self._connection() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+
+    def verify(self) -> None:
+        with self.read() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise self._failure(sqlite3.SQLITE_CORRUPT)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except exc.DBAPIError as error:
+            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+            if code not in _CAUSES:
+                raise
+            raise self._failure(code) from None
+
+    def _failure(self, code: int) -> StoreError:
+        self._engine.dispose()  # The next try starts from the file as it is then.
+        return StoreError(f"The database {self.path} {_CAUSES[code]}.")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            f"{self.path.as_uri()}?mode=rw",
+            PATIENCE_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
+        )
+        connection.executescript(
+            f"""
+            PRAGMA page_size = {PAGE_BYTES};
+            PRAGMA journal_mode = WAL;
+            PRAGMA journal_size_limit = 8000000;
+            PRAGMA synchronous = FULL;
+            PRAGMA foreign_keys = ON;
+            PRAGMA secure_delete = ON;
+            PRAGMA temp_store = MEMORY;
+            """
+        )
+        return connection

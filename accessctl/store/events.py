@@ -1,0 +1,184 @@
+"""Queries on the log, and on the pictures kept with refusals."""
+
+from dataclasses import dataclass, field, fields, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
+
+from accessctl.store.schema import events, names, new_id, pictures
+
+
+class Kind(StrEnum):
+    VISIT = "visit"
+    PIN = "pin"
+    EXIT = "exit"
+    REMOTE = "remote"
+    HOLD_OPEN = "hold_open"
+    MODE = "mode"
+    ALARM = "alarm"
+
+
+class Outcome(StrEnum):
+    GRANTED = "granted"
+    REFUSED = "refused"
+    ALARM = "alarm"
+    NOTICE = "notice"
+
+
+class Relay(StrEnum):
+    """What became of a grant at the lock."""
+
+    ORDERED = "ordered"
+    """The answer is not in yet, or the service died before it came."""
+    FIRED = "fired"
+    FAILED = "failed"
+    SHADOW = "shadow"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    door: str | None
+    kind: Kind
+    outcome: Outcome
+    reason: str
+    """Never holds a member's name, so that erasure and renaming need not touch it."""
+    person_id: str | None = None
+    recognized: bool = False
+    """Stays true when the person is erased."""
+    score: float | None = None
+    decided_by: str = ""
+    cover: str = ""
+    seconds: float | None = None
+    relay: Relay | None = None
+    opened: bool = False
+    """The door contact saw the door open on this grant."""
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    id: str = field(default_factory=new_id)
+    number: int = 0
+    """Rises with every event of this site, whatever the clock does."""
+    person: str | None = None
+    """The person's name as it is now."""
+    has_picture: bool = False
+
+    @property
+    def granted(self) -> bool:
+        return self.outcome is Outcome.GRANTED
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    person_id: str | None = None
+    door: str | None = None
+    outcome: Outcome | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    """Not included."""
+
+
+EVERYTHING = Filter()
+
+_STORED = [column.name for column in events.columns if column.name != "number"]
+_DERIVED = {
+    "person": select(names.c.name).where(names.c.person_id == events.c.person_id).scalar_subquery(),
+    "has_picture": exists().where(pictures.c.event_number == events.c.number),
+}
+_EVENTS = select(*(_DERIVED[f.name] if f.name in _DERIVED else events.c[f.name] for f in fields(Event)))
+
+
+def add(connection: Connection, event: Event) -> Event:
+    result = connection.execute(events.insert(), {name: getattr(event, name) for name in _STORED})
+    return replace(event, number=result.lastrowid)
+
+
+def update(connection: Connection, number: int, **values: Any) -> None:
+    connection.execute(events.update().where(events.c.number == number).values(values))
+
+
+def get(connection: Connection, number: int) -> Event | None:
+    row = connection.execute(_EVENTS.where(events.c.number == number)).first()
+    return _event(row) if row else None
+
+
+def page(
+    connection: Connection, wanted: Filter, limit: int, beyond: int | None = None, oldest_first: bool = False
+) -> list[Event]:
+    """Up to ``limit`` events, going on from the one numbered ``beyond``.
+
+    The whole log is in the order of writing, which a wrong clock cannot upset. A filtered one is in
+    the order of time, which its indexes serve.
+    """
+    order = [events.c.number] if wanted == EVERYTHING else [events.c.time, events.c.number]
+    query = _filtered(wanted).order_by(*(column if oldest_first else column.desc() for column in order))
+    if beyond is not None:
+        last = connection.execute(select(*order).where(events.c.number == beyond)).first()
+        if last is None:
+            # Retention took it, and all older ones with it.
+            return page(connection, wanted, limit, oldest_first=True) if oldest_first else []
+        query = query.where(tuple_(*order) > tuple(last) if oldest_first else tuple_(*order) < tuple(last))
+    return [_event(row) for row in connection.execute(query.limit(limit))]
+
+
+def after(connection: Connection, number: int, limit: int) -> list[Event]:
+    """What was written after the event with this number, oldest first."""
+    query = _EVENTS.where(events.c.number > number).order_by(events.c.number).limit(limit)
+    return [_event(row) for row in connection.execute(query)]
+
+
+def count(connection: Connection, wanted: Filter, reason: str | None = None) -> int:
+    query = _filtered(wanted).with_only_columns(func.count(), maintain_column_froms=True)
+    return connection.execute(query.where(events.c.reason == reason) if reason else query).scalar_one()
+
+
+def admits(wanted: Filter, event: Event) -> bool:
+    return (
+        all(
+            getattr(wanted, name) in (None, getattr(event, name)) for name in ("person_id", "door", "outcome")
+        )
+        and (wanted.since is None or event.time >= wanted.since)
+        and (wanted.until is None or event.time < wanted.until)
+    )
+
+
+def delete_before(connection: Connection, time: datetime, limit: int) -> int:
+    oldest = select(events.c.number).where(events.c.time < time).limit(limit)
+    return connection.execute(events.delete().where(events.c.number.in_(oldest))).rowcount
+
+
+def add_picture(connection: Connection, event: Event, portrait: bytes) -> None:
+    values = {"event_number": event.number, "person_id": event.person_id, "time": event.time}
+    connection.execute(pictures.insert(), {**values, "portrait": portrait})
+
+
+def picture(connection: Connection, number: int) -> bytes | None:
+    return connection.scalar(select(pictures.c.portrait).where(pictures.c.event_number == number))
+
+
+def delete_pictures(connection: Connection, of_members: bool, before: datetime | None = None) -> None:
+    query = pictures.delete().where(pictures.c.person_id.is_not(None) == of_members)
+    connection.execute(query.where(pictures.c.time < before) if before else query)
+
+
+def keep_newest_pictures(connection: Connection, count: int) -> None:
+    newest = select(pictures.c.event_number).order_by(pictures.c.event_number.desc())
+    connection.execute(
+        pictures.delete().where(pictures.c.event_number <= newest.offset(count).limit(1).scalar_subquery())
+    )
+
+
+def _filtered(wanted: Filter) -> Select[*tuple[Any, ...]]:
+    query = _EVENTS
+    for name in ("person_id", "door", "outcome"):
+        if value := getattr(wanted, name):
+            # One person has few events, so their index must win over those of doors and outcomes.
+            column = events.c[name] + "" if wanted.person_id and name != "person_id" else events.c[name]
+            query = query.where(column == value)
+    if wanted.since:
+        query = query.where(events.c.time >= wanted.since)
+    return query.where(events.c.time < wanted.until) if wanted.until else query
+
+
+def _event(row: Row[*tuple[Any, ...]]) -> Event:
+    door, kind, outcome, *rest = row
+    return Event(door, Kind(kind), Outcome(outcome), *rest)

@@ -1,0 +1,90 @@
+"""Queries on enrolled faces, their templates, and the gallery's revision."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, and_, bindparam, literal, select
+
+from accessctl.store.schema import Erasable, faces, new_id, revisions, templates
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFace:
+    id: str
+    person_id: str
+    digest: str
+    created_at: datetime
+
+
+def of_person(connection: Connection, person_id: str) -> list[StoredFace]:
+    query = select(faces.c.id, faces.c.person_id, faces.c.digest, faces.c.created_at)
+    rows = connection.execute(query.where(faces.c.person_id == person_id).order_by(faces.c.created_at))
+    return [StoredFace(*row) for row in rows]
+
+
+def portrait(connection: Connection, face_id: str) -> bytes | None:
+    return connection.scalar(select(faces.c.portrait).where(faces.c.id == face_id))
+
+
+def add(connection: Connection, person_id: str, digest: str, portrait: bytes) -> str:
+    face_id = new_id()
+    values = {"person_id": person_id, "digest": digest, "portrait": portrait, "created_at": datetime.now(UTC)}
+    connection.execute(faces.insert(), {"id": face_id, **values})
+    return face_id
+
+
+def delete(connection: Connection, person_id: str, face_id: str) -> bool:
+    query = faces.delete().where(faces.c.id == face_id, faces.c.person_id == person_id)
+    return bool(connection.execute(query).rowcount)
+
+
+def templates_of(
+    connection: Connection, person_ids: Collection[str], version: str
+) -> list[tuple[str, str, bytes | None]]:
+    """The person, the id and the template of each face; None where it has none of this version."""
+    query = (
+        select(faces.c.person_id, faces.c.id, templates.c.template)
+        .outerjoin(templates, and_(templates.c.face_id == faces.c.id, templates.c.version == version))
+        .where(faces.c.person_id.in_(person_ids))
+        .order_by(faces.c.person_id, faces.c.created_at)
+    )
+    return [(person_id, face_id, template) for person_id, face_id, template in connection.execute(query)]
+
+
+def save_templates(connection: Connection, version: str, by_face: Mapping[str, bytes]) -> None:
+    """Faces that were deleted while their templates were being made are passed over."""
+    connection.execute(
+        templates.delete().where(templates.c.face_id.in_(by_face), templates.c.version == version)
+    )
+    still_there = select(faces.c.id, literal(version), bindparam("data", type_=Erasable)).where(
+        faces.c.id == bindparam("face")
+    )
+    connection.execute(
+        templates.insert().from_select(["face_id", "version", "template"], still_there),
+        [{"face": face_id, "data": template} for face_id, template in by_face.items()],
+    )
+
+
+def outdated_templates(connection: Connection, version: str) -> list[str]:
+    """The faces that have a template of any other version."""
+    return list(connection.scalars(select(templates.c.face_id).where(templates.c.version != version)))
+
+
+def delete_other_templates(connection: Connection, face_ids: Collection[str], version: str) -> None:
+    connection.execute(
+        templates.delete().where(templates.c.face_id.in_(face_ids), templates.c.version != version)
+    )
+
+
+def note_change(connection: Connection, person_id: str) -> None:
+    """Raise the gallery's revision, which tells every running recognizer to read this person again."""
+    connection.execute(revisions.delete().where(revisions.c.person_id == person_id))
+    connection.execute(revisions.insert(), {"person_id": person_id})
+
+
+_CHANGES = select(revisions).where(revisions.c.revision > bindparam("after")).order_by(revisions.c.revision)
+
+
+def changes_after(connection: Connection, revision: int) -> list[tuple[int, str]]:
+    return [(row.revision, row.person_id) for row in connection.execute(_CHANGES, {"after": revision})]

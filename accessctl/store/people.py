@@ -1,0 +1,124 @@
+"""Queries on people."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from accessctl.store.names import name_key
+from accessctl.store.schema import faces, groups, memberships, names, new_id, people
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: str
+    name: str
+    faces: int
+    suspended: bool
+    valid_from: date | None
+    valid_until: date | None
+    has_pin: bool
+    consent_at: datetime | None
+    consent_taken_by: str | None
+    created_at: datetime
+
+
+_PEOPLE: Select[*tuple[Any, ...]] = select(
+    people.c.id,
+    names.c.name,
+    select(func.count()).where(faces.c.person_id == people.c.id).scalar_subquery(),
+    people.c.suspended,
+    people.c.valid_from,
+    people.c.valid_until,
+    people.c.pin_hash.is_not(None),
+    people.c.consent_at,
+    people.c.consent_taken_by,
+    people.c.created_at,
+).join_from(names, people)
+
+
+def get(connection: Connection, person_id: str) -> Person | None:
+    row = connection.execute(_PEOPLE.where(people.c.id == person_id)).first()
+    return Person(*row) if row else None
+
+
+def named(connection: Connection, name: str) -> Person | None:
+    row = connection.execute(_PEOPLE.where(names.c.key == name_key(name))).first()
+    return Person(*row) if row else None
+
+
+def search(
+    connection: Connection,
+    text: str = "",
+    group_id: str | None = None,
+    limit: int | None = None,
+    skip: int = 0,
+) -> list[Person]:
+    """In the order of their names."""
+    query = _PEOPLE.where(*_matching(text, group_id)).order_by(names.c.key).limit(limit).offset(skip)
+    return [Person(*row) for row in connection.execute(query)]
+
+
+def count(connection: Connection, text: str = "", group_id: str | None = None) -> int:
+    query = select(func.count()).select_from(names).where(*_matching(text, group_id))
+    return connection.execute(query).scalar_one()
+
+
+def expired_before(connection: Connection, day: date) -> list[str]:
+    return list(connection.scalars(select(people.c.id).where(people.c.valid_until < day)))
+
+
+def add(connection: Connection, name: str) -> str:
+    """Add a person to the default group, and return their id."""
+    person_id = new_id()
+    connection.execute(people.insert(), {"id": person_id, "created_at": datetime.now(UTC)})
+    connection.execute(names.insert(), {"person_id": person_id, "name": name, "key": name_key(name)})
+    default = connection.scalar(select(groups.c.id).where(groups.c.is_default))
+    connection.execute(memberships.insert(), {"person_id": person_id, "group_id": default})
+    return person_id
+
+
+def update(connection: Connection, person_id: str, **values: Any) -> None:
+    connection.execute(people.update().where(people.c.id == person_id).values(values))
+
+
+def rename(connection: Connection, person_id: str, name: str) -> None:
+    connection.execute(
+        names.update().where(names.c.person_id == person_id).values(name=name, key=name_key(name))
+    )
+
+
+def pin_holder(connection: Connection, pin_number: int) -> tuple[str, str] | None:
+    """The id and the PIN hash of the person whose PIN starts with this number."""
+    query = select(people.c.id, people.c.pin_hash).where(people.c.pin_number == pin_number)
+    row = connection.execute(query).first()
+    return (row.id, row.pin_hash) if row else None
+
+
+def highest_pin_number(connection: Connection) -> int | None:
+    return connection.scalar(select(func.max(people.c.pin_number)))
+
+
+def delete(connection: Connection, person_id: str) -> bool:
+    """Their faces, templates and pictures go with them; their log entries stay, without an owner."""
+    return bool(connection.execute(people.delete().where(people.c.id == person_id)).rowcount)
+
+
+def rewrite_names(connection: Connection) -> None:
+    """Free every page of the names and write them anew, as SQLite can leave deleted rows in shared pages."""
+    for statement in (
+        "CREATE TEMP TABLE kept_names AS SELECT * FROM names",
+        "DELETE FROM names",
+        "INSERT INTO names SELECT * FROM kept_names",
+        "DROP TABLE kept_names",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+def _matching(text: str, group_id: str | None) -> list[ColumnElement[bool]]:
+    conditions = [names.c.key.contains(word, autoescape=True) for word in name_key(text).split()[:10]]
+    if group_id:
+        members = select(memberships.c.person_id).where(memberships.c.group_id == group_id)
+        conditions.append(names.c.person_id.in_(members))
+    return conditions

@@ -1,0 +1,105 @@
+"""Queries on groups, their weekly rules, and holidays."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import Connection, func, or_, select
+
+from accessctl.access.rules import Permit
+from accessctl.config.hours import Hours
+from accessctl.store.names import name_key
+from accessctl.store.schema import groups, holidays, memberships, new_id, rules
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    id: str
+    name: str
+    is_default: bool
+    """New people join the default group."""
+    members: int
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    group_id: str
+    door: str | None
+    """None for every door."""
+    hours: Hours
+    on_holidays: bool
+
+
+def all_groups(connection: Connection) -> list[Group]:
+    members = select(func.count()).where(memberships.c.group_id == groups.c.id).scalar_subquery()
+    query = select(groups.c.id, groups.c.name, groups.c.is_default, members).order_by(groups.c.key)
+    return [Group(*row) for row in connection.execute(query)]
+
+
+def add_group(connection: Connection, name: str) -> str:
+    group_id = new_id()
+    connection.execute(groups.insert().values(id=group_id, name=name, key=name_key(name)))
+    return group_id
+
+
+def delete_group(connection: Connection, group_id: str) -> None:
+    connection.execute(groups.delete().where(groups.c.id == group_id))
+
+
+def groups_of(connection: Connection, person_ids: Collection[str]) -> dict[str, list[str]]:
+    """The ids of each person's groups."""
+    found: dict[str, list[str]] = {person_id: [] for person_id in person_ids}
+    for person_id, group_id in connection.execute(
+        select(memberships).where(memberships.c.person_id.in_(found))
+    ):
+        found[person_id].append(group_id)
+    return found
+
+
+def set_groups(connection: Connection, person_id: str, group_ids: Collection[str]) -> None:
+    connection.execute(memberships.delete().where(memberships.c.person_id == person_id))
+    for group_id in set(group_ids):
+        connection.execute(memberships.insert(), {"person_id": person_id, "group_id": group_id})
+
+
+def all_rules(connection: Connection) -> list[Rule]:
+    rows = connection.execute(select(rules).order_by(rules.c.door, rules.c.hours))
+    return [Rule(row.id, row.group_id, row.door, Hours.parse(row.hours), row.on_holidays) for row in rows]
+
+
+def add_rule(connection: Connection, group_id: str, door: str | None, hours: Hours, on_holidays: bool) -> str:
+    rule_id = new_id()
+    values = {"group_id": group_id, "door": door, "hours": str(hours), "on_holidays": on_holidays}
+    connection.execute(rules.insert().values(id=rule_id, **values))
+    return rule_id
+
+
+def delete_rule(connection: Connection, rule_id: str) -> None:
+    connection.execute(rules.delete().where(rules.c.id == rule_id))
+
+
+def permits(connection: Connection, person_id: str, door: str) -> list[Permit]:
+    query = (
+        select(rules.c.hours, rules.c.on_holidays)
+        .join(memberships, memberships.c.group_id == rules.c.group_id)
+        .where(memberships.c.person_id == person_id, or_(rules.c.door == door, rules.c.door.is_(None)))
+    )
+    return [Permit(Hours.parse(hours), on_holidays) for hours, on_holidays in connection.execute(query)]
+
+
+def all_holidays(connection: Connection) -> dict[date, str]:
+    return {row.day: row.name for row in connection.execute(select(holidays).order_by(holidays.c.day))}
+
+
+def is_holiday(connection: Connection, day: date) -> bool:
+    return connection.scalar(select(holidays.c.day).where(holidays.c.day == day)) is not None
+
+
+def add_holiday(connection: Connection, day: date, name: str) -> None:
+    delete_holiday(connection, day)
+    connection.execute(holidays.insert().values(day=day, name=name))
+
+
+def delete_holiday(connection: Connection, day: date) -> None:
+    connection.execute(holidays.delete().where(holidays.c.day == day))

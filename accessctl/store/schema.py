@@ -1,0 +1,196 @@
+"""The tables of people, rules and the log. A change here needs a migration."""
+
+import uuid
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+)
+
+PAGE_BYTES = 2048
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class Utc(TypeDecorator[datetime]):
+    """A moment, stored in UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Erasable(TypeDecorator[bytes]):
+    """Biometric data, of which a deletion must leave no copy.
+
+    SQLite keeps the start of a row in a page shared with other rows, and can leave stale copies there
+    when it rearranges them. A page of padding pushes the data out to pages of its own, which are
+    never copied and are zeroed when freed.
+    """
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and bytes(PAGE_BYTES) + value
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and value[PAGE_BYTES:]
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def refers(name: str, to: str, on_delete: str = "CASCADE", **options: bool) -> Column[str]:
+    return Column(name, String, ForeignKey(f"{to}.id", ondelete=on_delete), **options)  # type: ignore[arg-type]
+
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", String, nullable=False),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("suspended", Boolean, nullable=False, default=False),
+    Column("valid_from", Date),
+    Column("valid_until", Date),
+    Column("consent_at", Utc),
+    Column("consent_taken_by", String),
+    Column("pin_number", Integer, unique=True),
+    Column("pin_hash", String),
+    Column("created_at", Utc, nullable=False),
+)
+
+# Names stand apart, so that an erasure can rewrite every page that ever held one.
+names = Table(
+    "names",
+    metadata,
+    refers("person_id", "people", primary_key=True),
+    Column("name", String, nullable=False),
+    Column("key", String, nullable=False, unique=True),
+)
+
+faces = Table(
+    "faces",
+    metadata,
+    Column("id", String, primary_key=True),
+    refers("person_id", "people", nullable=False, index=True),
+    Column("digest", String, nullable=False),
+    Column("created_at", Utc, nullable=False),
+    Column("portrait", Erasable, nullable=False),
+)
+
+templates = Table(
+    "templates",
+    metadata,
+    refers("face_id", "faces", primary_key=True),
+    Column("version", String, primary_key=True),
+    Column("template", Erasable, nullable=False),
+)
+
+# The gallery revision at which each person's faces last changed. A row outlives its person.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("revision", Integer, primary_key=True),
+    Column("person_id", String, nullable=False, unique=True),
+    sqlite_autoincrement=True,
+)
+
+groups = Table(
+    "groups",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("key", String, nullable=False, unique=True),
+    Column("is_default", Boolean, nullable=False, default=False),
+)
+
+memberships = Table(
+    "memberships",
+    metadata,
+    refers("person_id", "people", primary_key=True),
+    refers("group_id", "groups", primary_key=True, index=True),
+)
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", String, primary_key=True),
+    refers("group_id", "groups", nullable=False),
+    Column("door", String),
+    Column("hours", String, nullable=False),
+    Column("on_holidays", Boolean, nullable=False),
+)
+
+holidays = Table(
+    "holidays",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("name", String, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", String, nullable=False),
+    Column("time", Utc, nullable=False, index=True),
+    Column("door", String),
+    Column("kind", String, nullable=False),
+    Column("outcome", String, nullable=False),
+    Column("reason", String, nullable=False),
+    refers("person_id", "people", on_delete="SET NULL"),
+    Column("recognized", Boolean, nullable=False),
+    Column("score", Float),
+    Column("decided_by", String, nullable=False),
+    Column("cover", String, nullable=False),
+    Column("seconds", Float),
+    Column("relay", String),
+    Column("opened", Boolean, nullable=False),
+    Index(None, "person_id", "time"),
+    Index(None, "door", "time"),
+    Index(None, "outcome", "time"),
+    Index(None, "door", "outcome", "time"),
+    sqlite_autoincrement=True,
+)
+
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("event_number", Integer, ForeignKey("events.number", ondelete="CASCADE"), primary_key=True),
+    refers("person_id", "people", index=True),
+    Column("time", Utc, nullable=False, index=True),
+    Column("portrait", Erasable, nullable=False),
+)
