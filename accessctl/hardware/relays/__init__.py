@@ -1,0 +1,34 @@
+"""One driver for each kind of relay. Every call is one try, with a time limit."""
+
+from accessctl.config import devices
+from accessctl.config.integrations import MqttSettings
+from accessctl.hardware.relays.relay import Relay, SimulatedRelay
+
+
+def make_relay(door: str, settings: devices.LockSettings, mqtt: MqttSettings | None) -> Relay:
+    """Touches no hardware. Each driver's libraries load only where it is used."""
+    match settings:
+        case devices.SimulatedLock():
+            return SimulatedRelay(door)
+        case devices.GpioLine():
+            from accessctl.hardware.relays.wired import GpioRelay
+
+            return GpioRelay(settings)
+        case devices.SerialLock():
+            from accessctl.hardware.relays.wired import SerialRelay
+
+            return SerialRelay(settings)
+        case devices.MqttLock():
+            from accessctl.hardware.relays.mqtt import MqttRelay
+
+            assert mqtt
+            return MqttRelay(settings, mqtt)
+    from accessctl.hardware.relays import web
+
+    match settings:
+        case devices.ShellyLock():
+            return web.ShellyRelay(settings)
+        case devices.TasmotaLock():
+            return web.TasmotaRelay(settings)
+        case devices.HttpLock():
+            return web.HttpRelay(settings)

@@ -1,0 +1,57 @@
+"""A relay that takes orders through an MQTT broker."""
+
+import math
+import time
+from collections.abc import Callable
+
+from paho.mqtt.client import Client
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from accessctl.config.devices import MqttLock
+from accessctl.config.integrations import MqttSettings
+from accessctl.hardware.broker import make_client
+from accessctl.hardware.relays.relay import PATIENCE_SECONDS, Relay, RelayError, check_in_time
+
+
+class MqttRelay(Relay):
+    """Each order has a connection of its own, so none can wait in a queue and open the door later."""
+
+    def __init__(self, settings: MqttLock, broker: MqttSettings) -> None:
+        self._settings = settings
+        self._broker = broker
+
+    def unlock(self, seconds: float, deadline: float) -> None:
+        # Brokers keep messages of a higher quality for relays that are away.
+        self._order(self._settings.on, deadline, qos=0)
+
+    def lock(self) -> None:
+        self._order(self._settings.off, math.inf, qos=1)
+
+    def _order(self, payload: str, deadline: float, qos: int) -> None:
+        states: list[bytes] = []
+        client = make_client(self._broker)
+        client.on_message = lambda client, data, message: states.append(bytes(message.payload))
+        try:
+            client.connect_timeout = PATIENCE_SECONDS
+            client.connect(self._broker.host, self._broker.port)
+            _await(client, client.is_connected, "the broker did not accept the connection")
+            if topic := self._settings.state_topic:
+                fresh_only = SubscribeOptions(retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND)
+                client.subscribe(topic, options=fresh_only)
+            check_in_time(deadline)
+            sent = client.publish(self._settings.topic, payload, qos)
+            _await(client, sent.is_published, "the broker did not take the order")
+            # Many relays report only changes, so silence after an order to lock means nothing.
+            if topic and payload == self._settings.on:
+                _await(client, lambda: payload.encode() in states, f"it did not confirm on {topic}")
+        except (OSError, RuntimeError) as error:
+            raise RelayError(f"the broker cannot be reached ({error})") from None
+        finally:
+            client.disconnect()
+
+
+def _await(client: Client, done: Callable[[], bool], otherwise: str) -> None:
+    give_up = time.monotonic() + PATIENCE_SECONDS
+    while not done():
+        if client.loop(0.05) or time.monotonic() > give_up:
+            raise RelayError(otherwise)
