@@ -1,5 +1,6 @@
 """Reads photos as phones and cameras save them, and writes the JPEGs that accessctl keeps."""
 
+import os
 import warnings
 from typing import BinaryIO, cast
 
@@ -12,6 +13,7 @@ from PIL import ImageOps, UnidentifiedImageError
 from accessctl.errors import UserError
 from accessctl.vision.frame import Image
 
+MOST_BYTES = 200_000_000
 MOST_PIXELS = 120_000_000
 LONGEST_SIDE = 2048
 """Larger photos are scaled down by a whole factor as they are read."""
@@ -30,6 +32,9 @@ class NotAPhotoError(UserError):
 
 def read_photo(file: BinaryIO) -> Image:
     """The picture upright and in 8-bit colour. The format is told from the content, not the name."""
+    if file.seek(0, os.SEEK_END) > MOST_BYTES:
+        raise NotAPhotoError(f"larger than the {MOST_BYTES // 10**6} MB that a photo may be")
+    file.seek(0)
     try:
         photo: Pillow.Image = Pillow.open(file, formats=_FORMATS)
         if photo.width * photo.height > MOST_PIXELS:

@@ -1,0 +1,104 @@
+"""Reading and exporting the log."""
+
+import csv
+import io
+import re
+import time
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
+
+from accessctl.errors import UserError
+from accessctl.site.site import Site
+from accessctl.store import events
+from accessctl.store.events import Event, Filter
+
+FIELDS = (
+    *("number", "id", "time", "door", "kind", "outcome", "granted", "person", "person_id", "reason"),
+    *("recognized", "score", "decided_by", "cover", "seconds", "relay", "opened"),
+)
+
+_PAGE = 500
+_AGES = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
+_FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
+
+
+def latest(site: Site, wanted: Filter, limit: int, before: int | None = None) -> list[Event]:
+    """Newest first, going back from the event numbered ``before``."""
+    with site.db.read() as connection:
+        return events.page(connection, wanted, limit, before)
+
+
+def everything(site: Site, wanted: Filter) -> Iterator[Event]:
+    """Oldest first, a page at a time, so that a slow reader holds nothing open."""
+    last = None
+    while True:
+        with site.db.read() as connection:
+            page = events.page(connection, wanted, _PAGE, last, oldest_first=True)
+        yield from page
+        if len(page) < _PAGE:
+            return
+        last = page[-1].number
+
+
+def newest_number(site: Site) -> int:
+    return next((event.number for event in latest(site, events.EVERYTHING, 1)), 0)
+
+
+def follow(site: Site, wanted: Filter, after: int) -> Iterator[list[Event]]:
+    """What is new, five times a second and for ever. Most of the lists are empty."""
+    while True:
+        with site.db.read() as connection:
+            page = events.after(connection, after, _PAGE)
+        after = page[-1].number if page else after
+        yield [event for event in page if events.admits(wanted, event)]
+        if len(page) < _PAGE:
+            time.sleep(0.2)
+
+
+def parse_time(text: str, zone: tzinfo, end_of_day: bool = False) -> datetime:
+    """A date, a date and time, or an age. Without an offset, times are the site's."""
+    text = text.strip()
+    now = datetime.now(zone)
+    if age := re.fullmatch(r"(\d{1,5}) ?([mhd])", text.lower()):
+        return now.astimezone(UTC) - int(age[1]) * _AGES[age[2]]
+    if text.lower() in ("today", "yesterday"):
+        text = str(now.date() - timedelta(days=text.lower() == "yesterday"))
+    try:
+        moment = datetime.fromisoformat(text)
+        if end_of_day and len(text) <= len("2027-01-31"):
+            moment += timedelta(days=1)
+        return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise UserError(
+            f"{text!r} is not a time. Write the year first, as in 2027-01-31 or 2027-01-31T18:00, "
+            "or an age such as 2h or 7d."
+        ) from None
+
+
+def as_row(event: Event, zone: tzinfo = UTC) -> dict[str, Any]:
+    """The fields that scripts, the API, MQTT and webhooks see."""
+    row = {name: getattr(event, name) for name in FIELDS}
+    row["time"] = event.time.astimezone(zone).isoformat(timespec="milliseconds")
+    for name in ("score", "seconds"):
+        row[name] = None if row[name] is None else round(row[name], 3)
+    return row
+
+
+def as_csv(entries: Iterable[Event], zone: tzinfo) -> Iterator[str]:
+    """In pieces. The byte-order mark tells Excel that this is UTF-8."""
+    text = io.StringIO()
+    text.write("\ufeff")
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(FIELDS)
+    for count, event in enumerate(entries, 1):
+        writer.writerow(map(_inert, as_row(event, zone).values()))
+        if count % _PAGE == 0:
+            yield text.getvalue()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue()
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

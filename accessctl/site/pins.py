@@ -1,0 +1,54 @@
+"""PINs: a number that says whose it is, then six random digits that prove it.
+
+So a guess has one chance in a million however many people have PINs, two people never share one,
+and nobody learns another's by being told that their choice is taken.
+"""
+
+import re
+import secrets
+from datetime import UTC, datetime, timedelta
+
+from accessctl.access.rules import Refusal
+from accessctl.site.hashing import hash_secret, verify_secret
+from accessctl.site.people import existing
+from accessctl.site.site import Site
+from accessctl.store import events, people
+
+SECRET_DIGITS = 6
+FIRST_NUMBER = 10
+MOST_GUESSES = 5
+GUESS_PERIOD = timedelta(minutes=15)
+
+_PIN = re.compile(rf"([1-9][0-9]{{1,7}})([0-9]{{{SECRET_DIGITS}}})")
+
+
+def issue_pin(site: Site, person_id: str) -> str:
+    """Replace the person's PIN. This is the only time that it can be read."""
+    secret = f"{secrets.randbelow(10**SECRET_DIGITS):0{SECRET_DIGITS}}"
+    hashed = hash_secret(secret)
+    with site.db.write() as connection:
+        existing(connection, person_id)
+        number = (people.highest_pin_number(connection) or FIRST_NUMBER - 1) + 1
+        people.update(connection, person_id, pin_number=number, pin_hash=hashed)
+    return f"{number}{secret}"
+
+
+def revoke_pin(site: Site, person_id: str) -> None:
+    with site.db.write() as connection:
+        people.update(connection, existing(connection, person_id).id, pin_number=None, pin_hash=None)
+
+
+def holder_of(site: Site, pin: str) -> str | None:
+    if not (parts := _PIN.fullmatch(pin)):
+        return None
+    with site.db.read() as connection:
+        person_id, hashed = people.pin_holder(connection, int(parts[1])) or (None, None)
+    return person_id if verify_secret(hashed, parts[2]) else None
+
+
+def is_locked_out(site: Site, door: str) -> bool:
+    """Counted from the log, so that neither a restart nor a member's right PIN resets it."""
+    now = datetime.now(UTC)
+    recent = events.Filter(None, door, events.Outcome.REFUSED, now - GUESS_PERIOD, now + GUESS_PERIOD)
+    with site.db.read() as connection:
+        return events.count(connection, recent, reason=Refusal.WRONG_PIN) >= MOST_GUESSES

@@ -1,0 +1,113 @@
+"""A site: the folder with one installation's configuration, database and models."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from accessctl import shipped
+from accessctl.access.clock import ClockWatch
+from accessctl.errors import UserError
+
+if TYPE_CHECKING:
+    from accessctl.config.settings import Settings
+    from accessctl.store.database import Database
+
+
+class Site:
+    """The configuration and the database open on first use, so that one can be repaired without the other."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self.config_file = self.folder / "config.toml"
+        self.gallery_folder = self.folder / "gallery"
+        self.database_file = self.gallery_folder / "accessctl.db"
+        self.model_folder = self.folder / "models" / "site"
+        self.clock = ClockWatch()
+        try:
+            self._lay_out()
+        except OSError as error:
+            raise UserError(f"Cannot use {self.folder} as a site: {error.strerror}.") from None
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from accessctl.config.settings import load_settings
+
+        return load_settings(self.config_file)
+
+    @cached_property
+    def db(self) -> "Database":
+        from accessctl.store.database import Database
+
+        return Database(self.database_file)
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        import tzlocal
+
+        return self.settings.time_zone or tzlocal.get_localzone()
+
+    def close(self) -> None:
+        if database := self.__dict__.pop("db", None):
+            database.close()
+
+    @contextmanager
+    def exclusive(self, otherwise: str) -> Iterator[None]:
+        """Held by the running service. The system releases it however the process ends."""
+        with (self.gallery_folder / "service.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UserError(f"accessctl is already running on {self.folder}. {otherwise}") from None
+            yield
+
+    def _lay_out(self) -> None:
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        owner = self.gallery_folder.stat().st_uid if self.gallery_folder.exists() else os.geteuid()
+        if owner != os.geteuid():
+            # Even root must not: the files that it made would lock the service out.
+            raise UserError(
+                f"{self.gallery_folder} belongs to another user. "
+                f"Run this as: sudo -u {self.gallery_folder.owner()} accessctl ..."
+            )
+        for folder in (self.gallery_folder, self.model_folder.parent):
+            folder.mkdir(0o700, exist_ok=True)
+        self.gallery_folder.chmod(0o700)
+        if not self.config_file.exists():
+            with written_whole(self.config_file) as partial:
+                shutil.copyfile(shipped.CONFIG, partial)
+
+
+def default_folder() -> Path:
+    if Path("config.toml").exists():
+        return Path()
+    import platformdirs
+
+    return platformdirs.user_data_path("accessctl")
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """A private file to fill, which takes the place of ``path`` only once it is complete and on disk."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.touch(0o600)
+        yield partial
+        sync(partial)
+        partial.replace(path)
+        sync(path.parent)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
