@@ -1,0 +1,38 @@
+"""Prepares the process, runs the command line, and explains what stops it in one line."""
+
+import gc
+import os
+import sys
+
+_ENVIRONMENT = {
+    # A face is too small a job to share between cores, and idle worker threads spin.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "OPENCV_LOG_LEVEL": "SILENT",
+}
+
+
+def main() -> None:
+    if sys.version_info[:2] not in ((3, 11), (3, 12)):
+        sys.exit(f"accessctl needs Python 3.11 or 3.12, as MediaPipe does; this is {sys.version.split()[0]}.")
+    os.umask(0o077)
+    for name, value in _ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+    # Imports make many objects and no garbage, so collecting less often starts a command sooner.
+    gc.set_threshold(100_000)
+    try:
+        from accessctl.cli.app import run
+
+        run(sys.argv[1:])
+    except ImportError as error:
+        if "cannot open shared object file" not in str(error):
+            raise
+        sys.exit(
+            f"The system library {str(error).partition(':')[0]} is missing. "
+            "On Debian, Ubuntu or Raspberry Pi OS: sudo apt install libgl1 libglib2.0-0"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""The list of commands, and the one place where a user's mistake becomes a message."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from accessctl.cli import door, faces, log, people, serve, upkeep
+from accessctl.cli.output import complain
+from accessctl.errors import UserError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("accessctl", version("accessctl"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    site: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="ACCESSCTL_SITE",
+            metavar="DIR",
+            help="The folder with config.toml, gallery/ and models/. By default the current folder "
+            "if it has a config.toml, else your data folder.",
+        ),
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """An offline face-recognition door and kiosk controller. To see it work: accessctl demo"""
+
+
+for command in (
+    *(serve.run, serve.demo, faces.enroll, faces.identify, faces.replay, log.log),
+    *(upkeep.retrain, upkeep.doctor, upkeep.backup, upkeep.restore),
+):
+    app.command()(command)
+app.add_typer(people.app, name="people")
+app.add_typer(door.app, name="door")
+
+
+def run(arguments: Sequence[str]) -> None:
+    """Always ends by raising ``SystemExit``."""
+    try:
+        app(arguments, prog_name="accessctl")
+    except UserError as error:
+        complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

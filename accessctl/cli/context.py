@@ -1,0 +1,38 @@
+"""What commands share: the site that the global option names, and its gallery."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from accessctl.cli.output import progress_bar
+from accessctl.errors import UserError
+from accessctl.site.site import Site, default_folder
+
+if TYPE_CHECKING:
+    from accessctl.site.gallery import Gallery
+
+
+def open_site(context: typer.Context) -> Site:
+    site = Site(Path(context.find_root().params["site"] or default_folder()))
+    context.call_on_close(site.close)
+    return site
+
+
+def open_gallery(context: typer.Context, with_fallback: bool = False) -> "Gallery":
+    from accessctl.site.gallery import Gallery
+
+    with progress_bar("Loading people") as progress:
+        gallery = Gallery(open_site(context), progress)
+    if with_fallback:
+        gallery.edition.recognizer.train_fallback()
+    return gallery
+
+
+def confirm(question: str, yes: bool) -> None:
+    """For what cannot be undone. A script has nobody to ask, and must pass ``--yes``."""
+    if not yes:
+        if not sys.stdin.isatty():
+            raise UserError(f"{question} Add --yes to go ahead.")
+        typer.confirm(question, abort=True, err=True)

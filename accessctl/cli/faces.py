@@ -1,0 +1,118 @@
+"""``enroll``, ``identify`` and ``replay``: the commands that read photos and clips."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from accessctl.cli.context import open_gallery
+from accessctl.cli.output import JsonFlag, complain, print_json, print_rows, progress_bar, say
+from accessctl.errors import UserError
+
+
+def enroll(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="A new person, or one to add faces to.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Photos, clips or folders.", readable=False)
+    ] = None,
+    from_folder: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="Enroll many: one subfolder a person.")
+    ] = None,
+    consent_taken_by: Annotated[
+        str | None, typer.Option(help="Record their consent, and who took it.")
+    ] = None,
+    look_alike: Annotated[
+        bool,
+        typer.Option("--look-alike", help="Accept a face that matches somebody else's, as a twin's does."),
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Enroll people from photos or clips."""
+    from accessctl.site import enrollment
+    from accessctl.site.sources import sources_in
+    from accessctl.store.names import clean_name
+
+    if from_folder and name is None:
+        batches = enrollment.people_in(from_folder)
+    elif name is not None and files and not from_folder:
+        batches = [(clean_name(name), sources_in(files))]
+    else:
+        raise UserError(
+            "Give a name and files (enroll NAME FILE...), or a folder (enroll --from-folder DIR)."
+        )
+    gallery = open_gallery(context)
+    receipts = []
+    with progress_bar("Enrolling") as progress:
+        for receipt in enrollment.enroll_many(gallery, batches, progress, consent_taken_by, look_alike):
+            receipts.append(receipt)
+            if as_json:
+                print_json(asdict(receipt))
+    refused = [receipt for receipt in receipts if not receipt.accepted]
+    for receipt in refused:
+        complain(f"{receipt.file}: {receipt.reason}")
+    if any(receipt.resembles for receipt in refused):
+        say("If these really are different people, enroll those files again with --look-alike.")
+    enrolled = {receipt.name for receipt in receipts if receipt.accepted}
+    whose = next(iter(enrolled)) if len(enrolled) == 1 else f"{len(enrolled)} people"
+    added = sum(receipt.faces_added for receipt in receipts)
+    say(f"Faces added: {added}, for {whose}. Files refused: {len(refused)} of {len(receipts)}.")
+    raise typer.Exit(bool(refused))
+
+
+def identify(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.", readable=False)],
+    as_json: JsonFlag = False,
+) -> None:
+    """Say who is in each photo, without liveness or schedules."""
+    from accessctl.site import identification
+    from accessctl.site.sources import in_parallel, sources_in
+
+    sources = sources_in(paths)
+    if not sources:
+        raise UserError("There are no files in that folder.")
+    gallery = open_gallery(context, with_fallback=True)
+    results = []
+    with progress_bar("Identifying") as progress:
+        for result in in_parallel(lambda source: identification.identify(gallery, source), sources):
+            results.append(result)
+            progress(len(results), len(sources))
+    print_rows(map(asdict, results), ("file", "person", "reason", "candidate", "score", "cover"), as_json)
+    raise typer.Exit(not all(result.readable for result in results))
+
+
+def replay(
+    context: typer.Context,
+    clips: Annotated[list[Path], typer.Argument(help="Clips, or folders of them.", readable=False)],
+    door: Annotated[
+        str | None, typer.Option(help="Whose settings and rules to use. By default the first.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run clips through a door. Moves no lock and writes no log."""
+    from accessctl.service.replay import Replay
+    from accessctl.site.sources import sources_in
+
+    player = Replay(open_gallery(context, with_fallback=True), door)
+    visits, failed, started = [], False, time.process_time()
+    for source in sources_in(clips):
+        try:
+            with progress_bar(source.label) as progress:
+                found = player.visits_in(source, progress)
+        except UserError as problem:
+            failed = True
+            complain(f"{source.label}: {problem}")
+            continue
+        visits += found
+        if not found:
+            say(f"{source.label}: nobody came close enough, for long enough, to be decided on")
+    print_rows(
+        map(asdict, visits), ("file", "at", "granted", "person", "reason", "cover", "seconds"), as_json
+    )
+    if player.frames:
+        rate = player.frames / (time.process_time() - started)
+        say(f"{player.frames} frames at {rate:.0f} a second of one core's time, decoding included.")
+    raise typer.Exit(failed)

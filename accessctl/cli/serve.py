@@ -1,0 +1,122 @@
+"""``run`` and ``demo``: the commands that start the service."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from accessctl.cli.context import open_site
+from accessctl.cli.log import describe
+from accessctl.cli.output import JsonFlag, print_json, progress_bar, say
+from accessctl.errors import UserError
+
+if TYPE_CHECKING:
+    from accessctl.service.service import Service
+    from accessctl.store.events import Event
+
+
+def run(
+    context: typer.Context,
+    camera: Annotated[
+        str | None,
+        typer.Option(help="In place of the configured one: a number, device, stream address or file."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run the doors, the panel and the scheduled jobs."""
+    from accessctl.hardware.camera import Camera
+    from accessctl.hardware.video import video_source
+    from accessctl.service.service import Service
+    from accessctl.site import log
+
+    site = open_site(context)
+    cameras = {}
+    if camera is not None:
+        (door_id, door), *others = site.settings.doors.items()
+        if others:
+            raise UserError("--camera is for a site with one door. Set each door's camera in config.toml.")
+        cameras[door_id] = Camera(video_source(camera, door.camera_size, Path.cwd()))
+    # Erasure cannot reach the system's journal, so names stay out of it.
+    with_names = "JOURNAL_STREAM" not in os.environ
+
+    def show(event: "Event") -> None:
+        if as_json:
+            print_json(log.as_row(event, site.zone))
+        else:
+            print(describe(event, site.zone, with_names), flush=True)
+
+    stop = _stop_on_signals()
+    _show_remarks()
+    with ExitStack() as running:
+        with progress_bar("Loading people") as progress:
+            service = Service(site, progress, cameras)
+            service.listeners.append(show)
+            running.enter_context(service)
+        say(f"Site: {site.folder}")
+        _serve_panel(running, service)
+        service.run_until(stop)
+
+
+def demo(
+    serve: Annotated[
+        bool | None,
+        typer.Option(help="Afterwards, keep the panel up until Ctrl-C. By default, only in a terminal."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Send staged visitors through a throw-away site. Needs no camera."""
+    from accessctl.service import demo
+    from accessctl.site import log
+
+    stop = _stop_on_signals()
+    with ExitStack() as running:
+        with progress_bar("Enrolling") as progress:
+            stage = running.enter_context(demo.staged_site(progress))
+        say(demo.INTRODUCTION)
+        for act in stage.acts:
+            event = stage.perform(act, stop)
+            if stop.is_set():
+                return
+            if as_json:
+                print_json({"visitor": act.title} | (log.as_row(event) if event else {}))
+            else:
+                print(
+                    f"{act.title}\n    {describe(event, stage.service.site.zone) if event else 'no decision'}"
+                )
+        if serve or (serve is None and sys.stdin.isatty() and sys.stdout.isatty()):
+            say("\nThe visitors will keep coming. Press Ctrl-C to stop and delete the site.")
+            _serve_panel(running, stage.service)
+            while not stop.is_set():
+                for act in stage.acts:
+                    if not stop.wait(3):
+                        stage.perform(act, stop)
+
+
+def _serve_panel(running: ExitStack, service: "Service") -> None:
+    from accessctl.panel.server import serving
+
+    for line in running.enter_context(serving(service)):
+        say(line)
+
+
+def _stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Set from a thread, as the handler may have interrupted a wait on this very event.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop
+
+
+def _show_remarks() -> None:
+    """Only accessctl's own: libraries' remarks quote addresses, passwords included."""
+    import logging
+
+    logger = logging.getLogger("accessctl")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(logging.StreamHandler())
+    logger.propagate = False

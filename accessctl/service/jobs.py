@@ -1,0 +1,57 @@
+"""The scheduled jobs: retention, backups and retraining."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from accessctl.service.alarms import Alarms
+from accessctl.service.trainer import Trainer
+from accessctl.site import backup, retention
+from accessctl.site.site import Site
+from accessctl.store import facts
+
+_NIGHTLY = {"hour": 4, "minute": 15}
+"""After the hours that daylight saving skips or repeats."""
+
+_LAST_NIGHT = "nightly_time"
+
+
+class Jobs:
+    def __init__(self, site: Site, alarms: Alarms, trainer: Trainer) -> None:
+        self._site, self._alarms, self._trainer = site, alarms, trainer
+        self.scheduler = BackgroundScheduler(
+            timezone=site.zone, job_defaults={"coalesce": True, "misfire_grace_time": None}
+        )
+
+    def start(self) -> None:
+        now = datetime.now(UTC)
+        self.scheduler.add_job(self.hourly, "interval", id="hourly", hours=1, next_run_time=now)
+        nightly = self.scheduler.add_job(self.nightly, "cron", id="nightly", **_NIGHTLY)
+        with self._site.db.read() as connection:
+            last = facts.get(connection, _LAST_NIGHT)
+        # A machine that is switched off at night catches up soon after it starts.
+        if not last or now - datetime.fromisoformat(last) > timedelta(days=1):
+            nightly.modify(next_run_time=now + timedelta(minutes=30))
+        self.scheduler.start()
+
+    def stop(self) -> None:
+        self.scheduler.shutdown(wait=False)
+
+    def hourly(self) -> None:
+        self._run("clean-up", retention.expire_pictures, backup.remove_scratch)
+
+    def nightly(self) -> None:
+        self._run("retention", retention.expire_records, _note_night)
+        self._run("backup", backup.back_up_nightly)
+        self._trainer.request_retraining()
+
+    def _run(self, name: str, *steps: Callable[[Site], None]) -> None:
+        with self._alarms.guard(None, name):
+            for step in steps:
+                step(self._site)
+
+
+def _note_night(site: Site) -> None:
+    with site.db.write() as connection:
+        facts.put(connection, _LAST_NIGHT, datetime.now(UTC).isoformat())

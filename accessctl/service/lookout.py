@@ -1,0 +1,91 @@
+"""A door's frame loop: from the newest frame to the visits that it concludes."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from accessctl.config.door import DoorSettings
+from accessctl.hardware.camera import Camera
+from accessctl.recognition.match import Match
+from accessctl.service.watcher import Scene, Visitor, Watcher
+from accessctl.vision.face import Face
+from accessctl.vision.frame import Frame
+from accessctl.vision.health import PictureWatch
+
+FRESH_SECONDS = 1.0
+"""No frame that is older opens the door."""
+
+SCAN_SECONDS = 15
+"""How long one press of the scan button lasts."""
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """The latest frame and what was seen in it."""
+
+    frame: Frame
+    scene: Scene
+
+
+class Lookout:
+    def __init__(
+        self,
+        settings: DoorSettings,
+        camera: Camera,
+        match: Callable[[Face], Match],
+        conclude: Callable[[Visitor, float], None],
+    ) -> None:
+        """``conclude`` is given each visitor who has a verdict, and the time at which it goes stale."""
+        self._camera, self._conclude = camera, conclude
+        self._watcher = Watcher(settings.visit, match)
+        self._picture = PictureWatch()
+        self._scan_until = -math.inf if settings.press_to_scan else math.inf
+        self._watching = False
+        self._frame_seconds = 1.0
+        self.view: View | None = None
+        self.frames = 0
+
+    @property
+    def fault(self) -> str | None:
+        return self._camera.fault or self._picture.fault
+
+    @property
+    def is_scanning(self) -> bool:
+        return time.monotonic() < self._scan_until
+
+    @property
+    def frames_a_second(self) -> float:
+        return 1 / self._frame_seconds if self.view else 0.0
+
+    def request_scan(self) -> None:
+        self._scan_until = max(self._scan_until, time.monotonic() + SCAN_SECONDS)
+
+    def step(self) -> None:
+        frame = self._camera.next_frame(timeout=FRESH_SECONDS)
+        if frame is None or time.monotonic() - frame.time > FRESH_SECONDS:
+            self.view = None
+            self._end_visits()
+            return
+        self.frames += 1
+        if self.view:
+            self._frame_seconds += 0.1 * (max(frame.time - self.view.frame.time, 0.001) - self._frame_seconds)
+        self._picture.see(frame)
+        if not self.is_scanning:
+            self.view = View(frame, Scene())
+            self._end_visits()
+            return
+        self._watching = True
+        try:
+            self.view = View(frame, self._watcher.see(frame))
+        except Exception:
+            self._end_visits()
+            raise
+        for visitor in self.view.scene.concluded:
+            self._conclude(visitor, frame.time + FRESH_SECONDS)
+
+    def _end_visits(self) -> None:
+        if self._watching:
+            self._watching = False
+            for visitor in self._watcher.finish().concluded:
+                self._conclude(visitor, -math.inf)

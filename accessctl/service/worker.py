@@ -1,0 +1,40 @@
+"""A thread that repeats one step, and outlives that step's failures."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from accessctl.service.alarms import Alarms
+
+_STUCK_SECONDS = 20
+_AFTER_FAILURE = 0.5
+
+
+class Worker:
+    def __init__(
+        self, alarms: Alarms, door: str | None, name: str, step: Callable[[], object], pause: float = 0
+    ) -> None:
+        self._stopping = threading.Event()
+        self._stepped_at = time.monotonic()
+
+        def run() -> None:
+            while not self._stopping.is_set():
+                self._stepped_at = time.monotonic()
+                wait = max(pause, _AFTER_FAILURE)
+                with alarms.guard(door, name):
+                    step()
+                    wait = pause
+                self._stopping.wait(wait)
+
+        self._thread = threading.Thread(target=run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join(3)
+
+    @property
+    def is_turning(self) -> bool:
+        return self._thread.is_alive() and time.monotonic() - self._stepped_at < _STUCK_SECONDS
