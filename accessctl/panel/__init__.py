@@ -1,0 +1,1 @@
+"""The admin panel, the kiosk screen and the API."""
