@@ -19,7 +19,7 @@ Layer = NDArray[np.float32]
 
 _SIDE = 160
 _Y, _X = np.indices((_SIDE, _SIDE), np.float32) / _SIDE
-_LEFT_EYE, _RIGHT_EYE = [LEFT_EYE_OUTER, 133], [RIGHT_EYE_OUTER, 362]
+LEFT_EYE, RIGHT_EYE = [LEFT_EYE_OUTER, 133], [RIGHT_EYE_OUTER, 362]
 _BRIDGE, _NOSE_TIP, _UPPER_LIP = 168, 1, 0
 _JAW = [323, 361, 288, 397, 365, 379, 378, 400, CHIN, 176, 149, 150, 136, 172, 58, 132, 93]
 _UNDER_LEFT_EYE, _UNDER_RIGHT_EYE = 118, 347
@@ -105,7 +105,7 @@ class _Canvas:
 
 def _lenses(points: Points, rng: Generator, width: float, height: float) -> list[Points]:
     """Half the width and height of a lens are given as shares of the distance between the eyes."""
-    left, right = points[_LEFT_EYE].mean(axis=0), points[_RIGHT_EYE].mean(axis=0)
+    left, right = points[LEFT_EYE].mean(axis=0), points[RIGHT_EYE].mean(axis=0)
     apart = float(np.linalg.norm(right - left))
     turn = np.linspace(0, 2 * np.pi, 25)
     roundness, droop = rng.uniform(0.45, 1.0), rng.uniform(0, 0.2)

@@ -47,13 +47,13 @@ def search(image: Image, windows: Iterable[Square], known: Sequence[Face] = ()) 
         for place in networks().detect(image, window)[:MOST_FACES]:
             if len(faces) >= MOST_FACES or any(face.holds(place.x, place.y) for face in faces):
                 continue
-            found = _settle(image, place)
+            found = settle(image, place)
             if found and not any(overlap(found, face) for face in faces):
                 faces.append(found)
     return faces[len(known) :]
 
 
-def _settle(image: Image, place: Square) -> Face | None:
+def settle(image: Image, place: Square) -> Face | None:
     """A second pass is framed by the first, as a tracked face is. On a mask it may shrink and do worse."""
     rough = networks().mesh(image, place)
     fine = rough and networks().mesh(image, rough.surround)

@@ -26,7 +26,7 @@ def reshoot(face: Face, rng: Generator) -> Image:
         levels *= _shading(face, rng, frontal=night)[..., None]
     left, top, right, bottom = (max(0, int(edge)) for edge in face.box)
     highlight = np.percentile(levels[top:bottom:4, left:right:4], 85) + 0.01
-    exposure = rng.choice([rng.uniform(0.2, 0.5), rng.uniform(0.5, 0.95), rng.uniform(0.9, 1.35)])
+    exposure = rng.choice([rng.uniform(0.25, 0.55), rng.uniform(0.5, 0.95), rng.uniform(0.9, 1.35)])
     levels = cv2.pow(
         np.minimum(levels * np.float32(exposure / highlight), 1), float(np.exp(rng.normal(0, 0.2)))
     )
@@ -41,7 +41,7 @@ def _night_vision(levels: Levels, rng: Generator) -> Levels:
 
 
 def _shading(face: Face, rng: Generator, frontal: bool) -> Levels:
-    """A matte surface with the mesh's relief, under one lamp and some light from all around."""
+    """A matte surface with the mesh's relief, under a lamp and light from all around."""
     height, width = face.image.shape[:2]
     points = face.landmarks * (_RELIEF_CELLS / max(height, width))
     columns, rows = np.clip(points[:, :2].astype(int), 0, _RELIEF_CELLS - 1).T
@@ -52,9 +52,14 @@ def _shading(face: Face, rng: Generator, frontal: bool) -> Levels:
     down, across = np.gradient(relief)
     lamp = rng.normal(0, (0.15, 0.25) if frontal else (1.0, 0.7))
     facing = (across * lamp[0] + down * lamp[1] + 1) / np.sqrt((across**2 + down**2 + 1) * (lamp @ lamp + 1))
-    shading = (np.maximum(facing, 0) + rng.uniform(0.15, 0.8)).astype(np.float32)
+    shading = np.maximum(facing, 0) + rng.uniform(0.15, 0.8)
+    if not frontal and rng.random() < 0.3:  # A window to one side and behind, which catches only the rims.
+        grazing = (across * rng.choice([-1, 1]) - rng.uniform(0.1, 0.7)) / np.sqrt(across**2 + down**2 + 1)
+        shading += rng.uniform(1, 6) * np.maximum(grazing, 0)
+    on_face = np.minimum(cv2.GaussianBlur(weight, (0, 0), 1.1) / 0.04, 1)
+    shading = on_face * shading + (1 - on_face) * np.exp(rng.normal(0.2, 0.6))
     side = max(height, width)
-    return cast(Levels, cv2.resize(shading, (side, side))[:height, :width])
+    return cast(Levels, cv2.resize(shading.astype(np.float32), (side, side))[:height, :width])
 
 
 def _record(levels: Levels, rng: Generator) -> Image:

@@ -1,0 +1,36 @@
+"""The blocks that a face is matched by, and which of them each cover leaves clear."""
+
+from dataclasses import dataclass
+
+from accessctl.recognition.match import Cover
+
+DIMENSIONS = 320
+
+
+@dataclass(frozen=True)
+class Block:
+    bands: tuple[range, ...]
+    """Rows of texture cells. The eyes are in row 6, the tip of the nose in row 9, the mouth in row 11."""
+    survives: Cover
+    """The cover that it lies clear of, and is trained to ignore the edges of."""
+
+    @property
+    def rows(self) -> list[int]:
+        return [row for band in self.bands for row in band]
+
+
+BLOCKS = (
+    Block((range(16),), Cover.NONE),
+    Block((range(9),), Cover.LOWER),
+    Block((range(6), range(8, 16)), Cover.EYES),
+)
+
+COVERS = (Cover.NONE, Cover.LOWER, Cover.EYES)
+"""Those under which enough is left to recognize."""
+
+CLEAR = {cover: [index for index, block in enumerate(BLOCKS) if block.survives is cover] for cover in COVERS}
+
+
+def joint_cover(one: Cover, other: Cover) -> Cover:
+    """What is hidden on either of two faces."""
+    return Cover.BOTH if one and other and one is not other else one or other

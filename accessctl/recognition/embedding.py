@@ -1,0 +1,57 @@
+"""Runs a learned face embedding in the ArcFace style from an ONNX file."""
+
+import threading
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from accessctl.errors import UserError
+from accessctl.recognition.features.pixels import Floats, unit_length
+from accessctl.vision.align import Points, fit_similarity, warp
+from accessctl.vision.frame import Image
+
+SIDE = 112
+
+Levels = Literal["0..255", "-1..1", "0..1"]
+"""The range of pixel values that a network expects. Its file does not say."""
+
+_SCALE_AND_MEAN: dict[Levels, tuple[float, float]] = {
+    "0..255": (1, 0),
+    "-1..1": (1 / 127.5, 127.5),
+    "0..1": (1 / 255, 0),
+}
+
+# Eyes, nose tip and mouth corners: where ArcFace puts them, and the mesh points that average to each.
+_PLACES = np.array(
+    [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]],
+    np.float32,
+)
+_MESH_POINTS = [[33, 133], [362, 263], [1, 4], [61, 61], [291, 291]]
+
+
+class Embedding:
+    def __init__(self, onnx: bytes, levels: Levels) -> None:
+        self._scale, self._mean = _SCALE_AND_MEAN[levels]
+        self._running = threading.Lock()  # A network keeps its input and output in itself.
+        try:
+            self._network = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
+            trial = self._run(np.full((SIDE, SIDE, 3), 128, np.uint8))
+        except cv2.error:
+            trial = np.empty(0, np.float32)
+        if not 32 <= trial.size <= 2048 or not np.isfinite(trial).all():
+            raise UserError(
+                f"Not an ONNX face embedding that can be run: it must take 1 x 3 x {SIDE} x {SIDE} RGB pixels "
+                "and give one vector of 32 to 2,048 values."
+            )
+        self.dimensions = trial.size
+
+    def __call__(self, image: Image, landmarks: Points) -> Floats:
+        transform = fit_similarity(landmarks[_MESH_POINTS].mean(axis=1), _PLACES)
+        return unit_length(self._run(warp(image, transform, SIDE, SIDE)))
+
+    def _run(self, aligned: Image) -> Floats:
+        blob = cv2.dnn.blobFromImage(aligned, self._scale, mean=(self._mean,) * 3, swapRB=True)
+        with self._running:
+            self._network.setInput(blob)
+            return np.array(self._network.forward(), np.float32).ravel()

@@ -1,0 +1,61 @@
+"""Turns each training photo into several samples: as it is, through other cameras, and in disguise."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+
+from accessctl.recognition.match import Cover
+from accessctl.recognition.training.cameras import reshoot
+from accessctl.vision.align import Points, Square
+from accessctl.vision.disguises import draw_glasses, draw_mask, draw_scarf, draw_sunglasses
+from accessctl.vision.face import Face
+from accessctl.vision.finder import networks, settle
+from accessctl.vision.frame import Image
+
+COPIES = (Cover.NONE, Cover.LOWER, Cover.EYES, Cover.NONE, Cover.LOWER, Cover.NONE, Cover.EYES)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    person: str
+    cover: Cover
+    grey: Image
+    landmarks: Points
+    """As the mesh finds them in this picture."""
+    true_landmarks: Points
+    """As it found them before anything was drawn."""
+
+    @property
+    def is_original(self) -> bool:
+        return self.landmarks is self.true_landmarks
+
+
+def original(photo: Path, face: Face) -> Sample:
+    return Sample(photo.parent.name, Cover.NONE, _grey(face.image), face.landmarks, face.landmarks)
+
+
+def altered(photo: Path, face: Face, copy: int) -> Sample | None:
+    """Seeded by the photo's name, so that training gives the same model in any order. None if the mesh fails."""
+    rng = np.random.default_rng([zlib.crc32(f"{photo.parent.name}/{photo.name}".encode()), copy])
+    cover, image = COPIES[copy], face.image
+    if cover is Cover.EYES:
+        image = draw_sunglasses(face, rng)
+    elif rng.random() < 0.25:
+        image = draw_glasses(face, rng)
+    if cover is Cover.LOWER:
+        image = (draw_mask if rng.random() < 0.55 else draw_scarf)(Face(image, face.landmarks), rng)
+    if cover is Cover.NONE or rng.random() < 0.5:
+        image = reshoot(Face(image, face.landmarks), rng)
+    around, (x, y, growth, turn) = face.surround, rng.normal(0, 0.04, 4)
+    side = around.side
+    place = Square(around.x + x * side, around.y + y * side, side * (1 + growth), around.angle + turn)
+    found = settle(image, place) if cover is Cover.LOWER else networks().mesh(image, place)
+    return found and Sample(photo.parent.name, cover, _grey(image), found.landmarks, face.landmarks)
+
+
+def _grey(image: Image) -> Image:
+    return cast(Image, cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
