@@ -2,14 +2,27 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from accessctl.config.section import Section
 
+Liveness = Literal["passive", "challenge", "off"]
+Zone = tuple[float, float, float, float]
+
 
 class VisitSettings(Section):
-    liveness: Literal["passive", "challenge", "off"] = "passive"
+    liveness: Liveness = "passive"
     smallest_face: int = Field(56, ge=40, le=1000)
     """Pixels from cheek to cheek."""
-    zone: tuple[float, float, float, float] = (0, 0, 1, 1)
+    zone: Zone = (0, 0, 1, 1)
     """Left, top, right and bottom, as shares of the frame."""
+
+    @field_validator("zone")
+    @classmethod
+    def _is_inside_frame(cls, zone: Zone) -> Zone:
+        left, top, right, bottom = zone
+        if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+            raise ValueError(
+                "give left, top, right and bottom as shares of the picture, as in [0.2, 0, 0.8, 1]"
+            )
+        return zone

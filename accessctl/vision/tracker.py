@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import dataclass
 from typing import cast
 
 import cv2
@@ -11,6 +12,8 @@ from accessctl.vision import finder
 from accessctl.vision.align import Square
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame, Image
+from accessctl.vision.strobe import Region, Strobe
+from accessctl.vision.track import Track
 
 LONGEST_GAP = 1.0
 """Seconds between frames. After a longer gap a face in the same place may be somebody else's."""
@@ -18,88 +21,106 @@ LONGEST_GAP = 1.0
 _THUMBNAIL_WIDTH = 80
 _CHANGED_LEVEL = 12
 _CHANGED_CELLS = 3
-# Seconds between searches of one window.
+# Seconds between searches: of the whole frame while it changes and is empty, of any other window
+# that changes, and of one window after another while nothing does.
+_WHILE_EMPTY = 0.06
+_WHILE_CHANGING = 0.4
 _WHILE_STILL = 2.0
-_WHILE_TRACKING = 0.4
+
+
+@dataclass(slots=True)
+class _Window:
+    """A part of the frame, and how the frame looked when that part was last searched."""
+
+    square: Square
+    searched_at: float = -math.inf
+    looked_like: Image | None = None
 
 
 class Tracker:
     def __init__(self, smallest_face: float = finder.SMALLEST_FACE) -> None:
         self._smallest_face = smallest_face
         self._numbers = itertools.count(1)
-        self._tracks: dict[int, Face] = {}
+        self.reset()
+
+    def reset(self) -> None:
+        """End every track."""
+        self._tracks: dict[int, Track] = {}
         self._windows: list[_Window] = []
-        self._shape: tuple[int, ...] = ()
+        self._strobe = Strobe()
+        self._size = (0, 0)
         self._time = -math.inf
 
-    def update(self, frame: Frame) -> dict[int, Face]:
-        """The faces in this frame by track number. A number that drops out never comes back."""
-        if frame.image.shape != self._shape or not 0 <= frame.time - self._time <= LONGEST_GAP:
-            self._start_over(frame.image)
-        self._time = frame.time
-        followed = self._follow(frame.image)
-        if len(followed) < len(self._tracks):
-            for window in self._windows:
-                window.searched_at = -math.inf
-        self._tracks = followed
-        for face in finder.search(frame.image, self._windows_due(frame), list(followed.values())):
-            self._tracks[next(self._numbers)] = face
-        return dict(self._tracks)
+    def update(self, frame: Frame) -> dict[int, Face] | None:
+        """The faces in this frame by track number, or None for a dark frame of a strobing emitter.
 
-    def _start_over(self, image: Image) -> None:
-        height, width = image.shape[:2]
-        squares = [finder.whole_window(width, height), *finder.tiles(width, height, self._smallest_face)]
-        self._windows = [_Window(square, _THUMBNAIL_WIDTH / width) for square in squares]
-        self._shape = image.shape
-        self._tracks = {}
-
-    def _follow(self, image: Image) -> dict[int, Face]:
-        moved = {
-            number: finder.networks().mesh(image, face.surround) for number, face in self._tracks.items()
-        }
-        found = {number: face for number, face in moved.items() if face}
-        # When faces cross, nobody can say which track went with which, so both end.
-        return {
-            number: face
-            for number, face in found.items()
-            if not any(other is not face and finder.overlap(face, other) for other in found.values())
-        }
-
-    def _windows_due(self, frame: Frame) -> list[Square]:
-        """Detection costs more than all else, so it runs where the scene changed, two windows at most."""
-        pause = _WHILE_TRACKING if self._tracks else 0.0
-        rested = [window for window in self._windows if frame.time - window.searched_at > pause]
-        if not rested:
-            return []
+        A number that drops out never comes back.
+        """
+        height, width = frame.image.shape[:2]
+        if (width, height) != self._size or not 0 <= frame.time - self._time <= LONGEST_GAP:
+            self.reset()
+            self._size = width, height
+            squares = [finder.whole_window(width, height), *finder.tiles(width, height, self._smallest_face)]
+            self._windows = [_Window(square) for square in squares]
         thumbnail = _thumbnail(frame.image)
-        due = [window for window in rested if window.is_due(thumbnail, frame.time)]
-        chosen = sorted(due, key=lambda window: (window is not self._windows[0], window.searched_at))[:2]
-        for window in chosen:
-            window.searched_at, window.looked_like = frame.time, thumbnail
-        return [window.square for window in chosen]
+        lit = [self._cells(face.surround, 0.5) for face in self._faces()] or [np.s_[:, :]]
+        if self._strobe.is_dark(thumbnail, frame.time, lit):
+            return None
+        self._time = frame.time
+        self._follow(frame)
+        for face in finder.search(frame.image, self._windows_due(thumbnail), self._faces()):
+            self._tracks[next(self._numbers)] = Track(face, frame.time)
+        return {number: track.face for number, track in self._tracks.items()}
 
+    def _faces(self) -> list[Face]:
+        return [track.face for track in self._tracks.values()]
 
-class _Window:
-    """A part of the frame, and how the frame looked when that part was last searched."""
+    def _follow(self, frame: Frame) -> None:
+        found = [track for track in self._tracks.values() if track.follow(frame)]
+        for number, track in list(self._tracks.items()):
+            # When faces cross, nobody can say which track went with which, so both end.
+            crossed = any(other is not track and finder.overlap(track.face, other.face) for other in found)
+            if crossed or track not in found:
+                del self._tracks[number]
+                for window in self._windows_over(track.face):
+                    window.searched_at, window.looked_like = -math.inf, None
 
-    def __init__(self, square: Square, scale: float) -> None:
-        self.square = square
-        self.searched_at = -math.inf
-        self.looked_like: Image | None = None
-        x, y, half = square.x * scale, square.y * scale, square.side * scale / 2
-        self._cells = np.s_[
-            max(0, int(y - half)) : int(y + half) + 1, max(0, int(x - half)) : int(x + half) + 1
-        ]
+    def _windows_over(self, face: Face) -> list[_Window]:
+        x, y = face.surround.x, face.surround.y
+        return [w for w in self._windows if max(abs(w.square.x - x), abs(w.square.y - y)) < w.square.side / 2]
 
-    def is_due(self, thumbnail: Image, time: float) -> bool:
-        if self.looked_like is None or time - self.searched_at >= _WHILE_STILL:
+    def _windows_due(self, thumbnail: Image) -> list[Square]:
+        """Detection costs more than all else, so it runs where the scene changed, two windows at most."""
+        whole, *tiles = self._windows
+        tiles.sort(key=lambda window: window.searched_at)
+        due = [window for window in (whole, *tiles) if self._has_changed(window, thumbnail)][:2]
+        if not due and all(self._time - window.searched_at >= _WHILE_STILL for window in self._windows):
+            due = [whole, *tiles[:1]]
+        for window in due:
+            window.searched_at, window.looked_like = self._time, thumbnail
+        return [window.square for window in due]
+
+    def _has_changed(self, window: _Window, thumbnail: Image) -> bool:
+        if window.looked_like is None:
             return True
-        change = cv2.absdiff(thumbnail[self._cells], self.looked_like[self._cells])
-        return np.count_nonzero(change > _CHANGED_LEVEL) >= _CHANGED_CELLS
+        pause = _WHILE_EMPTY if window is self._windows[0] and not self._tracks else _WHILE_CHANGING
+        if self._time - window.searched_at < pause:
+            return False
+        changed = cv2.absdiff(thumbnail, window.looked_like) > _CHANGED_LEVEL
+        for face in self._faces():
+            changed[self._cells(face.surround, 1.1)] = False
+        return np.count_nonzero(changed[self._cells(window.square)]) >= _CHANGED_CELLS
+
+    def _cells(self, square: Square, share: float = 1.0) -> Region:
+        """Where the middle ``share`` of a square is in a thumbnail."""
+        scale = _THUMBNAIL_WIDTH / self._size[0]
+        x, y, half = square.x * scale, square.y * scale, share * square.side * scale / 2
+        top, bottom, left, right = (max(0, int(edge)) for edge in (y - half, y + half, x - half, x + half))
+        return np.s_[top : bottom + 1, left : right + 1]
 
 
 def _thumbnail(image: Image) -> Image:
-    """Small and grey. Each cell averages sixteen samples, which keeps sensor noise from counting as change."""
+    """Small and grey. Each cell averages sixteen samples, so that sensor noise does not count as change."""
     width = _THUMBNAIL_WIDTH
     height = max(1, round(width * image.shape[0] / image.shape[1]))
     samples = cv2.resize(image, (4 * width, 4 * height), interpolation=cv2.INTER_NEAREST)
