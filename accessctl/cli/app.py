@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli import door, faces, log, people, serve, upkeep
+from accessctl.cli import admin, door, faces, log, people, serve, upkeep
 from accessctl.cli.output import complain
 from accessctl.errors import UserError
 
@@ -49,6 +49,7 @@ for command in (
     app.command()(command)
 app.add_typer(people.app, name="people")
 app.add_typer(door.app, name="door")
+app.add_typer(admin.app, name="admin")
 
 
 def run(arguments: Sequence[str]) -> None:

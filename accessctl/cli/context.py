@@ -36,3 +36,9 @@ def confirm(question: str, yes: bool) -> None:
         if not sys.stdin.isatty():
             raise UserError(f"{question} Add --yes to go ahead.")
         typer.confirm(question, abort=True, err=True)
+
+
+def note_action(site: Site, action: str, person_id: str | None = None, detail: str = "") -> None:
+    from accessctl.site import trail
+
+    trail.note(site, trail.COMMAND_LINE, action, person_id, detail)

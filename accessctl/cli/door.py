@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from accessctl.access.rules import Mode
-from accessctl.cli.context import open_site
+from accessctl.cli.context import note_action, open_site
 from accessctl.cli.output import JsonFlag, complain, print_rows, say
 
 app = typer.Typer(help="List doors, set their modes, and relock them.", no_args_is_help=True)
@@ -37,6 +37,7 @@ def mode(
     site = open_site(context)
     for door_id in [door] if door else site.settings.doors:
         entry.set_mode(site, door_id, mode)
+        note_action(site, "set a door's mode", detail=f"{door_id}: {mode}")
         say(f"{site.settings.door_name(door_id)}: {mode}")
 
 
@@ -61,4 +62,5 @@ def trust_clock(context: typer.Context) -> None:
 
     site = open_site(context)
     entry.trust_clock(site)
+    note_action(site, "trusted the clock")
     say(entry.clock_fault(site) or "The clock is trusted again.")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli.context import open_gallery
+from accessctl.cli.context import note_action, open_gallery
 from accessctl.cli.output import JsonFlag, complain, print_json, print_rows, progress_bar, say
 from accessctl.errors import UserError
 
@@ -31,7 +31,7 @@ def enroll(
     as_json: JsonFlag = False,
 ) -> None:
     """Enroll people from photos or clips."""
-    from accessctl.site import enrollment
+    from accessctl.site import enrollment, people
     from accessctl.site.sources import sources_in
     from accessctl.store.names import clean_name
 
@@ -58,6 +58,9 @@ def enroll(
     enrolled = {receipt.name for receipt in receipts if receipt.accepted}
     whose = next(iter(enrolled)) if len(enrolled) == 1 else f"{len(enrolled)} people"
     added = sum(receipt.faces_added for receipt in receipts)
+    if added:
+        only = people.named(gallery.site, whose).id if len(enrolled) == 1 else None
+        note_action(gallery.site, "enrolled photos", only, "" if only else whose)
     say(f"Faces added: {added}, for {whose}. Files refused: {len(refused)} of {len(receipts)}.")
     raise typer.Exit(bool(refused))
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli.context import confirm, open_site
+from accessctl.cli.context import confirm, note_action, open_site
 from accessctl.cli.output import JsonFlag, print_rows, say
 
 app = typer.Typer(help="List, rename, suspend and erase people.")
@@ -37,7 +37,10 @@ def add(context: typer.Context, name: str) -> None:
     """Add somebody without a face, to enter by PIN."""
     from accessctl.site import people
 
-    say(f"Added {people.add(open_site(context), name).name}.")
+    site = open_site(context)
+    person = people.add(site, name)
+    note_action(site, "added a person", person.id)
+    say(f"Added {person.name}.")
 
 
 @app.command()
@@ -46,7 +49,9 @@ def pin(context: typer.Context, name: Name) -> None:
     from accessctl.site import people, pins
 
     site = open_site(context)
-    print(pins.issue_pin(site, people.named(site, name).id))
+    person = people.named(site, name)
+    print(pins.issue_pin(site, person.id))
+    note_action(site, "issued a PIN", person.id)
 
 
 @app.command()
@@ -57,6 +62,7 @@ def rename(context: typer.Context, name: Name, new_name: str) -> None:
     site = open_site(context)
     person = people.named(site, name)
     people.rename(site, person.id, new_name)
+    note_action(site, "renamed", person.id)
     say(f"Renamed {person.name} to {people.name_of(site, person.id)}.")
 
 
@@ -81,6 +87,7 @@ def erase(context: typer.Context, name: Name, yes: YesFlag = False) -> None:
     person = people.named(site, name)
     confirm(f"Erase {person.name}? No backup will bring them back.", yes)
     erasure.erase(site, person.id)
+    note_action(site, "erased a person")
     say(f"Erased {person.name}.")
 
 
@@ -90,4 +97,5 @@ def _set_suspended(context: typer.Context, name: str, suspended: bool) -> str:
     site = open_site(context)
     person = people.named(site, name)
     people.set_suspended(site, person.id, suspended)
+    note_action(site, "suspended" if suspended else "resumed", person.id)
     return person.name

@@ -70,14 +70,14 @@ def demo(
     as_json: JsonFlag = False,
 ) -> None:
     """Send staged visitors through a throw-away site. Needs no camera."""
-    from accessctl.service import demo
+    from accessctl.demo.stage import INTRODUCTION, staged_site
     from accessctl.site import log
 
     stop = _stop_on_signals()
     with ExitStack() as running:
         with progress_bar("Enrolling") as progress:
-            stage = running.enter_context(demo.staged_site(progress))
-        say(demo.INTRODUCTION)
+            stage = running.enter_context(staged_site(progress))
+        say(INTRODUCTION)
         for act in stage.acts:
             event = stage.perform(act, stop)
             if stop.is_set():

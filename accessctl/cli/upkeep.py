@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli.context import confirm, open_gallery, open_site
+from accessctl.cli.context import confirm, note_action, open_gallery, open_site
 from accessctl.cli.output import JsonFlag, print_json, progress_bar, say
 from accessctl.cli.people import YesFlag
 
@@ -16,6 +16,7 @@ def retrain(context: typer.Context, as_json: JsonFlag = False) -> None:
     from accessctl.site import people, retraining
 
     gallery = open_gallery(context)
+    note_action(gallery.site, "started retraining")
     with progress_bar("Retraining") as progress:
         report = retraining.retrain(gallery, progress)
     names = {person.id: person.name for person in people.everybody(gallery.site)}
@@ -56,6 +57,7 @@ def backup(context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay
     site = open_site(context)
     with progress_bar("Backing up"):
         back_up(site, file)
+    note_action(site, "made a backup")
     say(f"Saved {site.folder} in {file}. It holds faces: keep it private.")
 
 
@@ -67,4 +69,5 @@ def restore(context: typer.Context, file: Path, yes: YesFlag = False) -> None:
     confirm(f"Replace the people, rules and log of {site.folder} with those in {file}?", yes)
     with progress_bar("Restoring"):
         set_aside = backup.restore(site, file)
+    note_action(site, "restored a backup")
     say("Restored." + (f" What it replaced is in {set_aside}." if set_aside else ""))

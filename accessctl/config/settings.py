@@ -2,11 +2,13 @@
 
 import difflib
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from accessctl.config.door import DoorSettings
@@ -37,7 +39,7 @@ class Settings(Section):
         default={"front": {}},
         min_length=1,
         max_length=16,
-        validate_default=True,  # type: ignore[dict-item]
+        validate_default=True,
     )
     recognition: RecognitionSettings = Field(default_factory=RecognitionSettings)
     panel: PanelSettings = Field(default_factory=PanelSettings)
@@ -87,9 +89,9 @@ def _explain(fault: ErrorDetails) -> str:
     """Never quotes the value, which may be a secret."""
     where = [str(part) for part in fault["loc"] if part != "[key]"]
     message = fault["msg"].removeprefix("Value error, ")
-    fields = _all_fields(Section)
+    fields = list(_fields_below(Section))
     if fault["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(where[-1].lower(), fields, n=1)
+        close = difflib.get_close_matches(where[-1].lower(), [name for name, _ in fields], n=1)
         message = "unknown key"
         if close:
             message += " in this section" if close == where[-1:] else f"; did you mean {close[0]}?"
@@ -98,13 +100,12 @@ def _explain(fault: ErrorDetails) -> str:
     elif fault["type"] == "string_pattern_mismatch":
         if "[key]" in fault["loc"]:
             message = "an id has up to 32 of a-z, 0-9, - and _; put anything else in the door's name"
-        elif examples := fields[where[-1]].examples:
+        elif examples := next((f.examples for name, f in fields if name == where[-1] and f.examples), None):
             message = f"should be like {examples[0]}"
     return f"{'.'.join(where)}: {message}" if where else message
 
 
-def _all_fields(section: type[Section]) -> dict[str, Any]:
-    fields = dict(section.model_fields)
+def _fields_below(section: type[Section]) -> Iterator[tuple[str, FieldInfo]]:
     for child in section.__subclasses__():
-        fields |= _all_fields(child)
-    return fields
+        yield from child.model_fields.items()
+        yield from _fields_below(child)

@@ -16,7 +16,7 @@ from accessctl import shipped
 from accessctl.errors import UserError
 from accessctl.site import erasure
 from accessctl.site.site import Site, sync, written_whole
-from accessctl.store import facts, people
+from accessctl.store import admins, facts, people
 from accessctl.store.database import Database, StoreError
 
 FORMAT = 1
@@ -58,7 +58,7 @@ def back_up_nightly(site: Site) -> None:
 def restore(site: Site, source: Path) -> Path | None:
     """Replace the site's data once the backup has proved sound. Returns where the old data was put.
 
-    Erasures, suspensions and door modes since the backup stay in force, and so does an edited config.toml.
+    Erasures, suspensions, door modes, admins and tokens stay as they are now, as does an edited config.toml.
     """
     with site.exclusive("Stop it before restoring."), _scratch(site) as scratch:
         _unpack(source, scratch)
@@ -136,6 +136,7 @@ def _retire_live_data(site: Site, restored: Database) -> Path:
                 people.update(connection, person.id, suspended=True)
         for name, value in facts.starting(live, "mode:").items():
             facts.put(connection, name, value)
+        admins.carry_over(live, connection)
     site.db.empty_journal()
     return set_aside
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from accessctl.site import entry, erasure
 from accessctl.site.site import Site
-from accessctl.store import events, facts, people
+from accessctl.store import events, facts, people, trail
 
 _LONGEST_STEP = timedelta(days=2)
 _LAST_RUN = "retention_time"
@@ -30,7 +30,8 @@ def expire_records(site: Site) -> None:
     while deleted == _BATCH:
         with site.db.write() as connection:
             deleted = events.delete_before(connection, now - timedelta(days=kept.log_days), _BATCH)
-    with site.db.read() as connection:
+    with site.db.write() as connection:
+        trail.delete_before(connection, now - timedelta(days=kept.log_days))
         day = (now - timedelta(days=kept.expired_people_days)).astimezone(site.zone).date()
         expired = people.expired_before(connection, day)
     if expired:

@@ -1,0 +1,1 @@
+"""The demo: staged visitors at the doors of a throw-away site."""
