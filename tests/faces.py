@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from accessctl.service.demo import orl_photo
+from accessctl.demo.visitors import orl_photo
 from accessctl.vision.finder import find_faces
 from accessctl.vision.photos import read_photo
 

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -27,3 +29,17 @@ def program(name):
     path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
     require(path, f"needs {name} on the PATH")
     return path
+
+
+def wait_until(condition, seconds=30):
+    """The condition's first true value. The limit only stops a hang: it is no measure of speed."""
+    give_up = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

@@ -1,0 +1,125 @@
+import math
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from accessctl.config.devices import LockSettings
+from accessctl.config.integrations import MqttSettings
+from accessctl.errors import UserError
+from accessctl.hardware.relays import make_relay
+from accessctl.hardware.relays.web import pulse_time
+from tests.rigs.serial_board import SerialBoard
+from tests.rigs.servers import mosquitto, mqtt_client
+from tests.rigs.web import WebDevice
+from tests.support import free_port, wait_until
+
+PASSWORD = "p@ss#/%! &é"
+WEB_KINDS = ["shelly", "tasmota", "http"]
+
+
+def relay(mqtt=None, **settings):
+    return make_relay("front", TypeAdapter(LockSettings).validate_python(settings), mqtt)
+
+
+def web_relay(kind, device, password=PASSWORD):
+    if kind == "http":
+        base = f"http://{device.host}"
+        return relay(kind=kind, unlock_url=base + "/on?for={seconds}&key=p@ss", lock_url=base + "/off")
+    return relay(kind=kind, host=device.host, password=password)
+
+
+@pytest.fixture
+def device():
+    with WebDevice(PASSWORD) as device:
+        yield device
+
+
+@pytest.mark.parametrize("kind", WEB_KINDS)
+def test_a_web_relay_is_given_its_own_timer(kind, device):
+    driver = web_relay(kind, device)
+    driver.unlock(30, math.inf)
+    assert 0 < device.on_until - time.monotonic() <= 30
+    driver.lock()
+    assert device.orders == ["on", "off"]
+
+
+@pytest.mark.parametrize("kind", WEB_KINDS)
+def test_nothing_is_sent_after_the_deadline(kind, device):
+    with pytest.raises(UserError, match="in time"):
+        web_relay(kind, device).unlock(5, time.monotonic() - 1)
+    assert device.orders == []
+
+
+@pytest.mark.parametrize("kind", ["shelly", "tasmota"])
+def test_a_wrong_password_fails_without_being_shown(kind, device):
+    with pytest.raises(UserError, match="password") as failure:
+        web_relay(kind, device, "hunter2").unlock(5, math.inf)
+    assert "hunter2" not in str(failure.value)
+    assert device.orders == []
+
+
+@pytest.mark.parametrize("kind", WEB_KINDS)
+def test_an_error_status_is_a_failure(kind, device):
+    device.status = 500
+    with pytest.raises(UserError, match=r"^it answered HTTP 500$"):
+        web_relay(kind, device).lock()
+
+
+def test_a_hung_relay_times_out(device):
+    device.awake.clear()
+    with pytest.raises(UserError, match="no answer"):
+        web_relay("shelly", device).unlock(5, math.inf)
+
+
+def test_tasmota_is_told_once_to_start_off(device):
+    driver = web_relay("tasmota", device)
+    driver.lock()
+    driver.lock()
+    assert device.commands == ["Power1 OFF", "PowerOnState 0", "Power1 OFF"]
+
+
+@given(st.floats(0.01, 60))
+def test_tasmota_always_gets_a_timer_close_to_the_time_asked(seconds):
+    code = pulse_time(seconds)
+    assert code >= 1
+    assert abs((code / 10 if code <= 111 else code - 100) - seconds) < 1
+
+
+def test_serial_relay_sends_the_boards_codes():
+    with SerialBoard() as board:
+        driver = relay(kind="serial", port=board.port)
+        driver.unlock(5, math.inf)
+        driver.lock()
+        driver.release()
+        assert board.orders == ["on", "off"]
+
+
+def test_a_missing_serial_port_is_named(tmp_path):
+    with pytest.raises(UserError, match="ttyUSB9"):
+        relay(kind="serial", port=str(tmp_path / "ttyUSB9")).lock()
+
+
+def test_mqtt_orders_are_neither_queued_nor_retained():
+    port = free_port()
+    driver = relay(MqttSettings(host="127.0.0.1", port=port), kind="mqtt", topic="relay")
+    with pytest.raises(UserError, match="cannot be reached"):
+        driver.unlock(5, math.inf)
+    with mosquitto(port):
+        driver.unlock(5, math.inf)
+        with mqtt_client(port) as late:
+            driver.lock()
+            assert wait_until(lambda: late.heard) == {"relay": ["OFF"]}
+
+
+def test_an_mqtt_relay_must_confirm_afresh():
+    port = free_port()
+    driver = relay(MqttSettings(host="127.0.0.1", port=port), kind="mqtt", topic="relay", state_topic="state")
+    with mosquitto(port), mqtt_client(port) as client:
+        client.publish("state", "ON", qos=1, retain=True).wait_for_publish()
+        with pytest.raises(UserError, match="did not confirm"):
+            driver.unlock(5, math.inf)
+        client.message_callback_add("relay", lambda c, _, message: c.publish("state", message.payload))
+        driver.unlock(5, math.inf)

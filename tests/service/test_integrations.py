@@ -1,0 +1,104 @@
+import hashlib
+import hmac
+import json
+import re
+
+import pytest
+
+from accessctl.store.events import Kind
+from tests.rigs.doorway import doorway
+from tests.rigs.servers import mosquitto, mqtt_client
+from tests.rigs.web import WebDevice
+from tests.support import free_port, wait_until
+
+UNLOCK = "accessctl/doors/front/unlock"
+SECRET = "a secret of some length"
+
+
+@pytest.fixture
+def client():
+    port = free_port()
+    with mosquitto(port), mqtt_client(port) as client:
+        client.config = f'\n[mqtt]\nhost = "127.0.0.1"\nport = {port}\n'
+        client.send = lambda topic, text, retain=False: client.publish(
+            topic, text, 1, retain
+        ).wait_for_publish()
+        client.await_service = lambda: wait_until(lambda: client.heard.get("accessctl/status") == ["online"])
+        yield client
+
+
+def test_home_assistant_discovers_the_door_and_hears_of_visits(enrolled_site, client):
+    with doorway(enrolled_site, 'name = "Dveře #1/+"' + client.config) as service:
+        client.await_service()
+        service.visit(5)
+        visit = json.loads(wait_until(lambda: client.heard.get("accessctl/doors/front/event"))[0])
+        wait_until(lambda: '"unlocked": true' in client.heard["accessctl/doors/front/state"][-1])
+    wait_until(lambda: client.heard["accessctl/status"][-1] == "offline")
+    with mqtt_client(client.port) as later:
+        wait_until(lambda: "accessctl/health" in later.heard and len(later.heard) >= 10)
+    assert "ORL 5" not in str(later.heard)
+    entities = {
+        topic: json.loads(texts[0]) for topic, texts in later.heard.items() if topic.endswith("/config")
+    }
+    assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/config", topic, re.ASCII) for topic in entities)
+    assert not any("command_topic" in entity for entity in entities.values())
+    (declared,) = (entity for entity in entities.values() if entity["name"] == "Visit")
+    assert declared["device"]["name"] == "Dveře #1/+"
+    assert (visit["person"], visit["event_type"] in declared["event_types"]) == ("ORL 5", True)
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_remote_unlock_must_be_allowed_and_is_never_retained(site, client, allowed):
+    client.send(UNLOCK, "UNLOCK", retain=True)
+    button = 'exit_button = { kind = "mqtt", topic = "exit" }'
+    with doorway(site, button + client.config + ("remote_unlock = true" if allowed else "")) as service:
+        client.await_service()
+        client.send(UNLOCK, "UNLOCK", retain=True)
+        client.send(UNLOCK, "anything else")
+        client.send(UNLOCK, "UNLOCK")
+        client.send("exit", "ON")  # Handled after those, so it shows that they have been.
+        wait_until(lambda: service.logged(Kind.EXIT))
+    assert len(service.logged(Kind.REMOTE)) == allowed
+
+
+def test_the_contact_tells_use_from_force_and_a_door_left_open(site, client):
+    client.send("contact", "OFF", retain=True)
+    client.send("exit", "ON", retain=True)
+    inputs = (
+        'contact = { kind = "mqtt", topic = "contact" }\nexit_button = { kind = "mqtt", topic = "exit" }\n'
+    )
+    with doorway(site, inputs + "unlock_seconds = 1\nheld_open_seconds = 0.2" + client.config) as service:
+        door = service.door("front")
+        wait_until(lambda: door.status().open is False)
+        client.send("contact", "ON")
+        wait_until(lambda: service.alarm("forced"))
+        client.send("contact", "OFF")
+        client.send("exit", "ON")
+        wait_until(lambda: any(event.kind is Kind.EXIT for event in service.told))
+        client.send("contact", "ON")
+        wait_until(lambda: service.alarm("held") and service.logged(Kind.EXIT)[0].opened)
+        assert (service.alarm("forced"), len(service.logged(Kind.EXIT))) == (None, 1)
+        wait_until(lambda: "left open" in client.heard["accessctl/alarm"][-1])
+
+
+def test_a_dead_broker_stops_nobody_and_is_found_when_it_returns(enrolled_site):
+    port = free_port()
+    with doorway(enrolled_site, f'[mqtt]\nhost = "127.0.0.1"\nport = {port}') as service:
+        assert service.visit(5).granted
+        with mosquitto(port), mqtt_client(port) as client:
+            wait_until(lambda: "accessctl/doors/front/state" in client.heard)
+
+
+def test_webhooks_are_signed_and_wait_for_a_receiver_that_is_down(enrolled_site):
+    with WebDevice() as receiver:
+        receiver.status = 503
+        config = f'[[webhooks]]\nurl = "http://{receiver.host}/hook?key=hunter2"\nsecret = "{SECRET}"'
+        with doorway(enrolled_site, config) as service:
+            assert service.visit(5).granted
+            assert "hunter2" not in wait_until(lambda: service.alarm("webhook 1"))
+            receiver.status = 200
+            wait_until(lambda: len(receiver.posts) >= 4)
+    assert {json.loads(body)["type"] for _, body in receiver.posts} == {"health", "event", "alarm"}
+    for headers, body in receiver.posts:
+        signed = headers["Accessctl-Timestamp"].encode() + b"." + body
+        assert headers["Accessctl-Signature"] == hmac.new(SECRET.encode(), signed, hashlib.sha256).hexdigest()

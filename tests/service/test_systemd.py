@@ -1,0 +1,35 @@
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.rigs.serial_board import SerialBoard
+from tests.rigs.servers import running
+from tests.support import program
+
+UNIT = Path(__file__).parents[2] / "systemd" / "accessctl.service"
+
+
+def test_the_unit_is_valid_and_hardened(tmp_path):
+    analyze, unit = program("systemd-analyze"), tmp_path / UNIT.name
+    unit.write_text(UNIT.read_text().replace("/opt/accessctl/.venv/bin", str(Path(sys.executable).parent)))
+    verdict = subprocess.run([analyze, "verify", unit], capture_output=True, text=True)
+    assert (verdict.returncode, verdict.stderr) == (0, "")
+    report = subprocess.run([analyze, "security", "--offline=true", unit], capture_output=True, text=True)
+    assert float(re.search(r"exposure level for \S+ ([\d.]+)", report.stdout)[1]) < 3
+
+
+def test_readiness_watchdog_and_a_clean_stop(site, tmp_path, monkeypatch):
+    with SerialBoard() as board, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        lock = f'{{ kind = "serial", port = "{board.port}" }}'
+        site.config_file.write_text(f'panel.port = 0\n[doors.front]\ncamera = "absent.mp4"\nlock = {lock}')
+        systemd.bind(f"\0{tmp_path.name}-{id(board)}")
+        systemd.settimeout(60)
+        monkeypatch.setenv("NOTIFY_SOCKET", f"@{tmp_path.name}-{id(board)}")
+        with running(sys.executable, "-m", "accessctl", "run") as service:
+            assert [systemd.recv(99) for _ in range(2)] == [b"READY=1", b"WATCHDOG=1"]
+            service.terminate()
+            assert service.wait(60) == 0
+        assert b"STOPPING=1" in iter(lambda: systemd.recv(99), None)
+        assert set(board.orders) == {"off"}

@@ -1,0 +1,60 @@
+import random
+import sqlite3
+from contextlib import closing
+
+from accessctl.site import entry, erasure, log, people
+from accessctl.store import events, faces
+from accessctl.store import people as stored_people
+from accessctl.store.events import Event, Kind, Outcome
+
+
+def on_disk(site):
+    return b"".join(path.read_bytes() for path in site.folder.rglob("*") if path.is_file())
+
+
+def test_no_name_face_or_template_stays_in_any_file(site):
+    """Many people coming and going, as it is SQLite's rearranging of pages that leaves copies."""
+    rng, marks, gone = random.Random(0), {}, []
+    with site.db.write() as connection:
+        for number in range(1500):
+            mark = rng.randbytes(8).hex()
+            person_id = stored_people.add(connection, mark + "x" * rng.randrange(150))
+            face_id = faces.add(connection, person_id, "", mark.encode() * rng.randrange(30, 80))
+            faces.save_templates(connection, "v", {face_id: mark.encode() * rng.randrange(30, 80)})
+            marks[person_id] = mark.encode()
+            if number > 100 and rng.random() < 0.6:
+                gone.append(marks.pop(leaver := rng.choice(list(marks))))
+                stored_people.delete(connection, leaver)
+    leavers = rng.sample(list(marks), 50)
+    gone += [marks.pop(leaver) for leaver in leavers]
+    erasure.erase(site, *leavers)
+    data = on_disk(site)
+    assert [mark for mark in gone if mark in data] == []
+    assert all(mark in data for mark in marks.values())
+    assert {person.id for person in people.everybody(site)} == set(marks)
+
+
+def test_log_entries_stay_without_their_owner_or_pictures(site):
+    site.config_file.write_text("retention.stranger_picture_hours = 1")
+    person = people.add(site, "Leaver")
+    for person_id in (person.id, None):
+        refusal = Event("front", Kind.VISIT, Outcome.REFUSED, "why", person_id, recognized=bool(person_id))
+        entry.decide(site, refusal, portrait=lambda: b"their picture")
+    assert b"their picture" in on_disk(site)
+    erasure.erase(site, person.id)
+    entries = log.latest(site, events.EVERYTHING, 5)
+    assert [(e.recognized, e.person, e.person_id) for e in entries] == [
+        (False, None, None),
+        (True, None, None),
+    ]
+    assert b"their picture" not in on_disk(site)
+
+
+def test_a_journal_that_a_reader_keeps_in_use_is_not_called_empty(site):
+    people.add(site, "A")
+    with closing(sqlite3.connect(site.database_file)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM names").fetchall()
+        people.add(site, "B")
+        assert not site.db.empty_journal(patience=0)
+    assert site.db.empty_journal(patience=0)

@@ -1,0 +1,63 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from accessctl.errors import UserError
+from accessctl.store import database, migrations, panel_schema, people, rules  # noqa: F401
+from accessctl.store.database import Database, StoreError
+from accessctl.store.schema import metadata
+
+
+def test_the_migrations_build_exactly_the_schema(site):
+    with site.db.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+@pytest.mark.parametrize("revision", migrations.known_revisions())
+def test_every_earlier_format_opens_whole(tmp_path, revision):
+    engine = create_engine(f"sqlite:///{tmp_path / 'old.db'}")
+    with engine.begin() as connection:
+        migrations.upgrade(connection, revision)
+        connection.exec_driver_sql(
+            "INSERT INTO people (id, suspended, created_at) VALUES ('p', 1, '2027-01-01')"
+        )
+        connection.exec_driver_sql("INSERT INTO names VALUES ('p', 'Zoë', 'zoë')")
+    engine.dispose()
+    with closing(Database(tmp_path / "old.db")) as db, db.read() as connection:
+        assert migrations.is_current(connection)
+        assert people.named(connection, "ZOË").suspended
+        assert [rule.hours.always for rule in rules.all_rules(connection)] == [True]
+
+
+def test_a_newer_database_is_refused(site):
+    with site.db.write() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(UserError, match="newer accessctl"):
+        Database(site.database_file)
+
+
+def test_a_failed_transaction_leaves_nothing(site):
+    with pytest.raises(ZeroDivisionError), site.db.write() as connection:
+        people.add(connection, "Half done")
+        raise ZeroDivisionError
+    with site.db.read() as connection:
+        assert people.count(connection) == 0
+
+
+def test_a_locked_database_says_so(site, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.01)
+    db = site.db
+    with closing(sqlite3.connect(site.database_file)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StoreError, match="locked"), db.write():
+            pass
+
+
+def test_a_damaged_database_says_so(site):
+    site.database_file.write_bytes(b"not a database" * 100)
+    with pytest.raises(StoreError, match="restore a backup"):
+        Database(site.database_file)
