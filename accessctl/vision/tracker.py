@@ -24,7 +24,7 @@ _CHANGED_CELLS = 3
 # Seconds between searches: of the whole frame while it changes and is empty, of any other window
 # that changes, and of one window after another while nothing does.
 _WHILE_EMPTY = 0.06
-_WHILE_CHANGING = 0.4
+_WHILE_CHANGING = 0.5
 _WHILE_STILL = 2.0
 
 

@@ -1,5 +1,6 @@
 """Judges two glimpses of a face: did the eyes or the lips move, and nothing else?"""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
 
@@ -20,13 +21,14 @@ _PARTS = {Sign.EYES: (LEFT_EYE, RIGHT_EYE), Sign.MOUTH: (MOUTH,)}
 # A movement changes this share of the part's detail, and stands this many times above its surroundings.
 _CLEAR_SHARE, _CLEAR_RATIO = 0.3, 4.0
 _FAINT_SHARE, _FAINT_RATIO = 0.2, 2.7
+_ONE_EYE_SHARE, _ONE_EYE_RATIO = 0.3, 3.0
 _LEAST_ISOLATION = 2.5
 _LEAST_BALANCE = 0.1
 _CALM = 0.35
 _QUIETEST = 0.04
 """A noiseless stream is no reason to believe in ever smaller changes."""
 
-_LEAST_PARTING = 2.0
+_LEAST_PARTING = 1.5
 _LIPS_WHOLE, _LIPS_HIDDEN = 0.93, 0.85
 
 
@@ -52,7 +54,7 @@ class Pair:
 
     def shows(self, sign: Sign) -> bool:
         """Whether the part clearly moved. Both eyes must."""
-        if not self._stands_out(sign, _CLEAR_SHARE, _CLEAR_RATIO):
+        if not self._stand_out(_PARTS[sign], _CLEAR_SHARE, _CLEAR_RATIO):
             return False
         changes = [self._change(part) for part in _PARTS[sign]]
         if any(change.isolation < _LEAST_ISOLATION for change in changes):
@@ -64,7 +66,9 @@ class Pair:
     @property
     def differs(self) -> bool:
         """Whether the eyes or the mouth changed by more than noise."""
-        return any(self._stands_out(sign, _FAINT_SHARE, _FAINT_RATIO) for sign in Sign)
+        return any(self._stand_out(parts, _FAINT_SHARE, _FAINT_RATIO) for parts in _PARTS.values()) or any(
+            self._stand_out([eye], _ONE_EYE_SHARE, _ONE_EYE_RATIO) for eye in _PARTS[Sign.EYES]
+        )
 
     @property
     def hides_lips(self) -> bool:
@@ -73,11 +77,11 @@ class Pair:
             likeness < _LIPS_HIDDEN for likeness, _ in self._lips
         )
 
-    def _stands_out(self, sign: Sign, share: float, ratio: float) -> bool:
+    def _stand_out(self, parts: Sequence[Part], share: float, ratio: float) -> bool:
         return all(
             change.share >= share
             and max(change.around, self._change(NOSE).around, _QUIETEST) <= min(change.inside / ratio, _CALM)
-            for change in map(self._change, _PARTS[sign])
+            for change in map(self._change, parts)
         )
 
     def _change(self, part: Part) -> Change:
