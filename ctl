@@ -29,6 +29,7 @@ install() {
     fi
     echo "Installing the $1 packages into .venv. This happens once, and takes a minute or two." >&2
     "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps -r "$list" -e "$root" >&2
+    "$venv/bin/python" -m compileall -q "$root/accessctl"
     cp "$list" "$venv/$1.installed"
 }
 

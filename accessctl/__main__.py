@@ -32,6 +32,8 @@ def main() -> None:
             f"The system library {str(error).partition(':')[0]} is missing. "
             "On Debian, Ubuntu or Raspberry Pi OS: sudo apt install libgl1 libglib2.0-0"
         )
+    finally:
+        gc.freeze()  # Nor is there any use in searching them for garbage on the way out.
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli import admin, door, faces, log, people, serve, upkeep
+from accessctl.cli import admin, bench, bench_liveness, door, faces, log, people, roster, serve, upkeep
 from accessctl.cli.output import complain
 from accessctl.errors import UserError
 
@@ -47,9 +47,13 @@ for command in (
     *(upkeep.retrain, upkeep.doctor, upkeep.backup, upkeep.restore),
 ):
     app.command()(command)
+people.app.command("import")(roster.import_roster)
+people.app.command("export")(roster.export_person)
+bench.app.command()(bench_liveness.liveness)
 app.add_typer(people.app, name="people")
 app.add_typer(door.app, name="door")
 app.add_typer(admin.app, name="admin")
+app.add_typer(bench.app, name="bench")
 
 
 def run(arguments: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from accessctl.cli.context import note_action, open_gallery
-from accessctl.cli.output import JsonFlag, complain, print_json, print_rows, progress_bar, say
+from accessctl.cli.output import JsonFlag, complain, print_json, print_rows, print_table, progress_bar, say
 from accessctl.errors import UserError
 
 
@@ -32,11 +32,16 @@ def enroll(
 ) -> None:
     """Enroll people from photos or clips."""
     from accessctl.site import enrollment, people
-    from accessctl.site.sources import sources_in
+    from accessctl.site.sources import is_clutter, sources_in
     from accessctl.store.names import clean_name
 
     if from_folder and name is None:
         batches = enrollment.people_in(from_folder)
+        if loose := [path for path in from_folder.iterdir() if path.is_file() and not is_clutter(path.name)]:
+            say(
+                f"Passed over, as in nobody's subfolder: {loose[0]}"
+                + f" and {len(loose) - 1} more" * (len(loose) > 1)
+            )
     elif name is not None and files and not from_folder:
         batches = [(clean_name(name), sources_in(files))]
     else:
@@ -83,7 +88,10 @@ def identify(
         for result in in_parallel(lambda source: identification.identify(gallery, source), sources):
             results.append(result)
             progress(len(results), len(sources))
-    print_rows(map(asdict, results), ("file", "person", "reason", "candidate", "score", "cover"), as_json)
+            if as_json:
+                print_json(asdict(result))
+    if not as_json:
+        print_table(map(asdict, results), ("file", "person", "reason", "candidate", "score", "cover"))
     raise typer.Exit(not all(result.readable for result in results))
 
 

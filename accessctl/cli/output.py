@@ -18,19 +18,22 @@ def print_json(row: Row) -> None:
 
 
 def print_table(rows: Iterable[Row], columns: Sequence[str], title: str | None = None) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
+    """Plain columns: Rich's tables take seconds over ten thousand rows."""
+    from rich.cells import cell_len
 
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
-        table.add_column(column.replace("_", " ").capitalize(), overflow="fold")
-    for row in rows:
-        table.add_row(*(cell(row[column]) for column in columns))
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 400  # A pipe has no width to fold lines at.
-    console.print(table)
+    lines = [[column.replace("_", " ").capitalize() for column in columns]]
+    lines += [[cell(row[column]) for column in columns] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    heading, *body = (
+        "  ".join(
+            text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)
+        ).rstrip()
+        for line in lines
+    )
+    if title:
+        typer.secho(f"\n{title}", bold=True)
+    typer.secho(heading, bold=True)
+    typer.echo("\n".join(["─" * (sum(widths) + 2 * len(widths) - 2), *body]))
 
 
 def print_rows(rows: Iterable[Row], columns: Sequence[str], as_json: bool, title: str | None = None) -> None:

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,6 +30,8 @@ def run(
     as_json: JsonFlag = False,
 ) -> None:
     """Run the doors, the panel and the scheduled jobs."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from accessctl.hardware.camera import Camera
     from accessctl.hardware.video import video_source
     from accessctl.service.service import Service
@@ -53,9 +56,11 @@ def run(
     stop = _stop_on_signals()
     _show_remarks()
     with ExitStack() as running:
+        # On a thread of its own, so that a terminal or pipe that stops reading holds up no door.
+        printer = running.enter_context(ThreadPoolExecutor(1))
         with progress_bar("Loading people") as progress:
             service = Service(site, progress, cameras)
-            service.listeners.append(show)
+            service.listeners.append(partial(printer.submit, show))
             running.enter_context(service)
         say(f"Site: {site.folder}")
         _serve_panel(running, service)

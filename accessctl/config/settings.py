@@ -1,7 +1,6 @@
-"""Reads config.toml, and says which key is wrong when it cannot."""
+"""All the settings, and a message for each key that is wrong."""
 
 import difflib
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Self
@@ -12,13 +11,12 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from accessctl.config.door import DoorSettings
+from accessctl.config.file import read_toml
 from accessctl.config.integrations import MqttSettings, WebhookSettings
 from accessctl.config.panel import PanelSettings
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.config.section import Section, SitePath
 from accessctl.errors import NotFoundError, UserError
-
-MOST_BYTES = 1_000_000
 
 
 class RetentionSettings(Section):
@@ -68,19 +66,7 @@ class Settings(Section):
 
 def load_settings(path: Path) -> Settings:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise UserError(
-                f"{path} is larger than {MOST_BYTES // 10**6} MB, so it cannot be a configuration."
-            )
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")), context=path.parent)
-    except UnicodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(
-            f"{path}: {error}. Text needs straight quotes, and 'single' ones if it has a backslash."
-        ) from None
-    except RecursionError:
-        raise UserError(f"{path} is nested too deeply.") from None
+        return Settings.model_validate(read_toml(path), context=path.parent)
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors())) from None
 

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ import av
 import cv2
 
 from accessctl.errors import UserError
-from accessctl.vision.clips import decode, read_clip, upright
+from accessctl.vision.clips import timed_pictures, upright, video_of
 from accessctl.vision.frame import Image
 
 PATIENCE_SECONDS = 5.0
@@ -90,16 +91,22 @@ def _webcam(device: Path, size: tuple[int, int]) -> Iterator[Capture]:
 def _stream(url: str, container_format: str) -> Iterator[Capture]:
     try:
         with av.open(url, "r", container_format, _STREAM_OPTIONS, timeout=PATIENCE_SECONDS) as container:
-            if not container.streams.video:
-                raise CameraError("the stream has no video")
-            container.streams.video[0].thread_count = 1  # More would hold frames back.
             # MJPEG has no time stamps; FFmpeg makes some up.
-            yield from _timed(decode(container), stamped=container_format == "rtsp")
+            yield from _timed(_pictures(container), stamped=container_format == "rtsp")
     except av.error.ExitError:
         raise CameraError(f"nothing came for {PATIENCE_SECONDS:g} seconds") from None
     except av.FFmpegError as error:
         raise CameraError(error.strerror) from None
     raise CameraError("the stream ended")
+
+
+def _pictures(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
+    stream = video_of(container)
+    stream.thread_count = 1  # More would hold frames back.
+    for packet in container.demux(stream):
+        # A stream that is joined between key frames starts with packets that make no picture.
+        with suppress(av.InvalidDataError):
+            yield from packet.decode()
 
 
 def _timed(pictures: Iterator[av.VideoFrame], stamped: bool) -> Iterator[Capture]:
@@ -108,7 +115,7 @@ def _timed(pictures: Iterator[av.VideoFrame], stamped: bool) -> Iterator[Capture
     for picture in pictures:
         taken = arrived = time.monotonic()
         if stamped and picture.pts is not None:
-            if last and picture.time >= last[0]:
+            if last and picture.time > last[0]:
                 taken = min(arrived, last[1] + (picture.time - last[0]) * _CLOCK_DRIFT)
             last = picture.time, taken
         if arrived - taken > MOST_LAG_SECONDS:
@@ -120,8 +127,8 @@ def _file(path: Path) -> Iterator[Capture]:
     try:
         with path.open("rb") as file:
             start = time.monotonic()
-            for frame in read_clip(file):
-                time.sleep(max(0.0, start + frame.time - time.monotonic()))
-                yield start + frame.time, partial(cast, Image, frame.image)
+            for seconds, picture in timed_pictures(file):
+                time.sleep(max(0.0, start + seconds - time.monotonic()))
+                yield start + seconds, partial(upright, picture)
     except OSError as error:
         raise CameraError(error.strerror) from None

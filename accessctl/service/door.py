@@ -127,7 +127,7 @@ class Door:
     def _conclude(self, visitor: Visitor, act_by: float) -> None:
         assert visitor.verdict
         claim = entry.claim_of(self.id, visitor.verdict)
-        if claim.granted and self.settings.entry == "face_and_pin":
+        if claim.granted and self.settings.entry == "face_and_pin" and time.monotonic() <= act_by:
             self.keypad.await_pin(claim)
         else:
             self.gate.attempt(claim, act_by, lambda: portraits.pack(visitor.face))

@@ -48,7 +48,7 @@ class Service:
         self, site: Site, progress: Progress = unwatched, cameras: Mapping[str, Camera] | None = None
     ) -> None:
         self.site = site
-        self.listeners: list[Callable[[Event], None]] = []
+        self.listeners: list[Callable[[Event], object]] = []
         """Told of each event once its outcome is known, on whichever thread has it. They must not wait."""
         self.alarms = Alarms(site, self._publish)
         self.started_at = time.monotonic()

@@ -1,5 +1,6 @@
 """Backs a site up into one ZIP file, and restores it from one."""
 
+import glob
 import json
 import os
 import shutil
@@ -32,6 +33,8 @@ def back_up(site: Site, target: Path) -> None:
         raise UserError(f"{target} exists and is not a backup, so it is left alone. Choose another name.")
     if not target.parent.is_dir():
         raise UserError(f"There is no folder {target.parent}.")
+    for leftover in target.parent.glob(f".{glob.escape(target.name)}.*.partial"):
+        leftover.unlink()
     with _scratch(site) as scratch, written_whole(target) as partial:
         site.db.copy_to(scratch / _DATABASE)
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:

@@ -53,9 +53,13 @@ def set_suspended(site: Site, person_id: str, suspended: bool) -> None:
     _update(site, person_id, suspended=suspended)
 
 
-def set_validity(site: Site, person_id: str, first_day: date | None, last_day: date | None) -> None:
+def check_validity(first_day: date | None, last_day: date | None) -> None:
     if first_day and last_day and last_day < first_day:
         raise UserError(f"The last day, {last_day}, is before the first, {first_day}.")
+
+
+def set_validity(site: Site, person_id: str, first_day: date | None, last_day: date | None) -> None:
+    check_validity(first_day, last_day)
     _update(site, person_id, valid_from=first_day, valid_until=last_day)
 
 

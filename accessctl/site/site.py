@@ -4,7 +4,7 @@ import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from accessctl import shipped
 from accessctl.access.clock import ClockWatch
+from accessctl.config.file import read_toml
 from accessctl.errors import UserError
 
 if TYPE_CHECKING:
@@ -48,9 +49,13 @@ class Site:
 
     @cached_property
     def zone(self) -> ZoneInfo:
+        """Read without the other settings, so that the log opens quickly, and opens when they are wrong."""
         import tzlocal
 
-        return self.settings.time_zone or tzlocal.get_localzone()
+        with suppress(KeyError, ValueError, TypeError, OSError):
+            name = read_toml(self.config_file).get("time_zone")
+            return tzlocal.get_localzone() if name is None else ZoneInfo(name)
+        return self.settings.time_zone or ZoneInfo("UTC")
 
     def close(self) -> None:
         if database := self.__dict__.pop("db", None):
@@ -73,7 +78,7 @@ class Site:
             # Even root must not: the files that it made would lock the service out.
             raise UserError(
                 f"{self.gallery_folder} belongs to another user. "
-                f"Run this as: sudo -u {self.gallery_folder.owner()} accessctl ..."
+                f"Run this as: sudo -u '#{owner}' accessctl ..."
             )
         for folder in (self.gallery_folder, self.model_folder.parent):
             folder.mkdir(0o700, exist_ok=True)

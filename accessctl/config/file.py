@@ -1,0 +1,26 @@
+"""Reads config.toml, without checking its keys."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from accessctl.errors import UserError
+
+MOST_BYTES = 1_000_000
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise UserError(
+                f"{path} is larger than {MOST_BYTES // 10**6} MB, so it cannot be a configuration."
+            )
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f"{path}: {error}. Text needs straight quotes, and 'single' ones if it has a backslash."
+        ) from None
+    except RecursionError:
+        raise UserError(f"{path} is nested too deeply.") from None
