@@ -60,7 +60,7 @@ class Attempt:
         if self._challenge and not self._challenge.is_passed:
             if self._challenge.is_ready(sighting):
                 return True
-            if self._challenge.prompt is Prompt.LOOK:
+            if self._challenge.has_begun and self._challenge.prompt is Prompt.LOOK:
                 return False
         is_new_sign = bool(sighting.signs - _HIDDEN[self.tally.cover]) and sighting.time > self._alive_until
         return not self.tally.person or is_new_sign

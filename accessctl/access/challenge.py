@@ -39,7 +39,7 @@ class Challenge:
         if self.is_passed or self.is_failed or not self._is_returning:
             return False
         if not self._rest:
-            return abs(sighting.yaw) < _FACING and sighting.gape < _OPEN
+            return abs(sighting.yaw) < _FACING
         return abs(sighting.yaw - self._rest.yaw) < _STRAIGHT and sighting.gape - self._rest.gape < _SHUT
 
     def advance(self, sighting: Sighting, mouth_is_covered: bool) -> None:

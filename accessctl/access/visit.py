@@ -20,7 +20,8 @@ MOST_ATTEMPTS = 3
 # What makes a view better than the refused ones: times as large, or degrees less turned.
 _CLOSER, _STRAIGHTER = 1.25, 12
 _UNCOVER_SECONDS = 1.0
-_FLAWED_SECONDS = 2.0
+# Seconds that somebody who leaves undecided must have stayed to be reported: judged, or never fit to judge.
+_JUDGED_STAY, _FLAWED_STAY = 0.6, 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,10 +123,10 @@ class Visit:
 
     def _give_up(self) -> Verdict | None:
         """Somebody who only crossed the picture, or never faced it, is not reported."""
+        stay, flaw = self._last.time - self._arrived, self._last.flaw
         if reason := self._attempt.shortfall:
-            return self._conclude(reason)
-        flaw, has_stayed = self._last.flaw, self._last.time - self._arrived >= _FLAWED_SECONDS
-        return self._conclude(flaw) if flaw and flaw is not Flaw.TURNED and has_stayed else None
+            return self._conclude(reason) if stay >= _JUDGED_STAY else None
+        return self._conclude(flaw) if flaw and flaw is not Flaw.TURNED and stay >= _FLAWED_STAY else None
 
     def _conclude(self, reason: Reason | Flaw) -> Verdict | None:
         tally, best = self._attempt.tally, self._attempt.tally.best

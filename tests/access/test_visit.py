@@ -1,0 +1,239 @@
+"""The rules of a visit, on made-up sightings."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from accessctl.access.sighting import Prompt, Reason, Sighting
+from accessctl.access.slowdown import FREE_FAILURES, LONGEST_PAUSE, MEMORY_SECONDS, Slowdown
+from accessctl.access.tally import AGREEING_LOOKS, MOST_MISSES
+from accessctl.access.visit import MOST_ATTEMPTS, PATIENCE_SECONDS, Visit
+from accessctl.recognition.match import Cover, Match
+from accessctl.vision.liveness.pair import Sign
+from accessctl.vision.quality import Flaw
+
+ADA, BOB, NOBODY = Match("ada", "ada", 0.8, "test"), Match("bob", "bob", 0.8), Match(None, "ada", 0.2)
+BLINK, WORD = frozenset({Sign.EYES}), frozenset({Sign.MOUTH})
+GESTURES = {Prompt.TURN_LEFT: {"yaw": 30}, Prompt.TURN_RIGHT: {"yaw": -30}, Prompt.OPEN_MOUTH: {"gape": 0.15}}
+
+
+class Doorstep:
+    """One visit, fed at 20 frames a second."""
+
+    def __init__(self, liveness="passive", slowdown=None, time=0.0, seed=0):
+        self.visit = Visit(time, liveness, slowdown or Slowdown(), Random(seed))
+        self.time, self.looks, self.verdicts = time, [], []
+
+    def show(self, match, seconds=0.05, **seen):
+        for _ in range(round(seconds * 20)):
+            sighting = Sighting(self.time, **seen)
+            self._note(self.visit.see(sighting, lambda: self.looks.append(match) or match))
+            self.time += 0.05
+        return self
+
+    def leave(self):
+        self._note(self.visit.leave())
+        return self
+
+    def obey(self, match=ADA, steps=20):
+        for _ in range(steps):
+            self.show(match, 0.4, signs=BLINK, **GESTURES.get(self.visit.prompt, {}))
+        return self
+
+    def _note(self, verdict):
+        self.verdicts += [verdict] if verdict else []
+
+    @property
+    def reasons(self):
+        return [verdict.reason for verdict in self.verdicts]
+
+    @property
+    def passed(self):
+        return any(verdict.passed for verdict in self.verdicts)
+
+
+def test_without_liveness_three_frames_decide():
+    (verdict,) = Doorstep("off").show(ADA, 5).leave().verdicts
+    assert (verdict.passed, verdict.person, verdict.decided_by) == (True, "ada", "test")
+    assert verdict.seconds == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("signs", [BLINK, WORD])
+def test_a_member_passes_in_the_frame_of_the_sign_and_is_seldom_matched(signs):
+    door = Doorstep().show(ADA, 20)
+    assert (door.verdicts, door.visit.prompt) == ([], Prompt.BLINK)
+    assert door.show(ADA, signs=signs).passed
+    assert len(door.show(ADA, 60, signs=signs).leave().verdicts) == 1
+    assert len(door.looks) == AGREEING_LOOKS + 1
+
+
+def test_a_photo_is_refused_when_it_leaves_and_the_log_says_whose():
+    (verdict,) = Doorstep().show(ADA, 3).leave().verdicts
+    assert (verdict.passed, verdict.person, verdict.reason) == (False, "ada", Reason.NO_LIFE)
+
+
+def test_a_member_who_stares_is_reported_once_and_still_gets_in():
+    door = Doorstep().show(ADA, 3 * PATIENCE_SECONDS)
+    assert door.show(ADA, signs=BLINK).reasons == [Reason.NO_LIFE, Reason.RECOGNIZED]
+
+
+def test_a_strangers_blink_does_nothing_for_a_photo_before_or_after_it():
+    assert not Doorstep().show(NOBODY, signs=BLINK).show(ADA, 10).passed
+    assert not Doorstep().show(ADA, 1).show(NOBODY, 0.5, signs=BLINK).show(ADA, 10).passed
+
+
+def test_one_members_blink_does_nothing_for_anothers_photo():
+    assert Doorstep().show(BOB, signs=BLINK).show(ADA, 10).reasons == [Reason.MIXED]
+
+
+def test_a_sign_waits_only_briefly_for_the_name():
+    assert Doorstep().show(ADA, signs=BLINK).show(ADA, 0.2).passed
+    assert not Doorstep().show(ADA, signs=BLINK).show(ADA, 3, flaw=Flaw.TURNED).show(ADA, 1).passed
+
+
+@pytest.mark.parametrize(
+    ("cover", "hidden", "visible", "prompt"),
+    [(Cover.EYES, BLINK, WORD, Prompt.SPEAK), (Cover.LOWER, WORD, BLINK, Prompt.BLINK)],
+)
+def test_only_the_uncovered_part_shows_life(cover, hidden, visible, prompt):
+    covered = replace(ADA, cover=cover)
+    door = Doorstep().show(covered, 3, signs=hidden)
+    assert (door.passed, door.visit.prompt) == (False, prompt)
+    assert door.show(covered, signs=visible).passed
+
+
+@pytest.mark.parametrize("match", [ADA, NOBODY])
+def test_both_covered_is_refused_as_such_until_something_comes_off(match):
+    door = Doorstep().show(replace(match, cover=Cover.BOTH), 5, signs=BLINK | WORD)
+    assert door.reasons == [Reason.COVERED]
+    assert door.show(replace(ADA, cover=Cover.LOWER), 2, signs=BLINK).passed
+
+
+def test_lingering_buys_no_more_looks():
+    door = Doorstep().show(NOBODY, 5, signs=BLINK).show(ADA, 600, signs=BLINK).leave()
+    assert (door.reasons, len(door.looks)) == ([Reason.UNKNOWN], MOST_MISSES)
+    assert door.visit.prompt == Prompt.TRY_AGAIN
+
+
+def test_a_lucky_half_second_does_not_outvote_the_rest():
+    assert not Doorstep("off").show(NOBODY, 0.3).show(ADA, 0.5).show(NOBODY, 5).passed
+
+
+@pytest.mark.parametrize(("before", "after"), [({"size": 60}, {"size": 90}), ({"pitch": 30}, {"pitch": 5})])
+def test_a_better_view_earns_another_attempt(before, after):
+    door = Doorstep("off").show(NOBODY, 4, **before).show(ADA, 1, **after)
+    assert door.reasons == [Reason.UNKNOWN, Reason.RECOGNIZED]
+
+
+def test_a_face_that_was_never_fit_to_judge_is_logged_with_the_flaw():
+    door = Doorstep().show(ADA, 3, flaw=Flaw.TOO_DARK, signs=BLINK)
+    assert door.visit.prompt == Flaw.TOO_DARK
+    assert (door.leave().reasons, door.looks) == ([Flaw.TOO_DARK], [])
+
+
+def test_a_glance_or_a_profile_is_not_logged():
+    assert not Doorstep().show(NOBODY, 0.4).leave().verdicts
+    assert not Doorstep().show(NOBODY, 9, flaw=Flaw.TURNED).leave().verdicts
+
+
+def test_a_stranger_and_a_members_photo_are_prompted_alike():
+    for liveness in ("passive", "challenge"):
+        assert len({Doorstep(liveness).show(match, 1).visit.prompt for match in (ADA, NOBODY)}) == 1
+
+
+moments = st.lists(
+    st.tuples(
+        st.sampled_from([ADA, ADA, BOB, NOBODY, NOBODY]),
+        st.sampled_from([0.05, 0.3, 2]),
+        st.fixed_dictionaries(
+            {
+                "signs": st.sampled_from([frozenset(), BLINK, WORD]),
+                "size": st.integers(56, 400),
+                "yaw": st.integers(-39, 39),
+            }
+        ),
+    ),
+    max_size=30,
+)
+
+
+@given(moments, st.sampled_from(["off", "passive", "challenge"]))
+def test_any_visit_is_bounded_and_passes_only_on_agreeing_looks(moments, liveness):
+    door = Doorstep(liveness)
+    for match, seconds, seen in moments:
+        door.show(match, seconds, **seen)
+    door.leave()
+    assert [verdict.passed for verdict in door.verdicts] in ([], [False], [True], [False, True])
+    assert door.looks.count(NOBODY) <= MOST_ATTEMPTS * MOST_MISSES
+    if door.passed:
+        person = door.verdicts[-1].person
+        assert sum(look.person == person for look in door.looks) >= AGREEING_LOOKS
+
+
+@given(moments)
+def test_nothing_passes_while_only_strangers_show_life(moments):
+    door = Doorstep()
+    for match, seconds, seen in moments:
+        door.show(match, seconds, **seen | ({"signs": frozenset()} if match.person else {}))
+    assert not door.leave().passed
+
+
+@pytest.mark.parametrize("stay", [0.1, 3])
+def test_failures_slow_the_door_down_even_if_the_stranger_leaves_first(stay):
+    slowdown, time = Slowdown(), 0.0
+    for _ in range(FREE_FAILURES):
+        time = Doorstep("off", slowdown, time).show(NOBODY, stay).leave().time
+    member = Doorstep("off", slowdown, time).show(ADA, 0.5)
+    assert (member.looks, member.visit.prompt) == ([], Prompt.WAIT)
+    assert member.show(ADA, 2).passed
+
+
+def test_the_pause_doubles_up_to_a_limit_and_is_forgotten():
+    slowdown, pauses = Slowdown(), []
+    for time in range(10):
+        slowdown.note_failure(time)
+        pauses.append(next(wait for wait in range(99) if not slowdown.is_holding(time + wait)))
+    assert pauses == [0, 0, 0, 0, 2, 4, 8, LONGEST_PAUSE, LONGEST_PAUSE, LONGEST_PAUSE]
+    slowdown.note_failure(10 + MEMORY_SECONDS)
+    assert not slowdown.is_holding(10 + MEMORY_SECONDS)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_member_who_does_as_asked_passes_the_challenge(seed):
+    assert Doorstep("challenge", seed=seed).obey().reasons == [Reason.RECOGNIZED]
+
+
+def test_a_masked_member_is_only_asked_to_turn():
+    door, masked, asked = Doorstep("challenge"), replace(ADA, cover=Cover.LOWER), set()
+    for _ in range(20):
+        asked.add(door.obey(masked, 1).visit.prompt)
+    assert door.passed
+    assert Prompt.OPEN_MOUTH not in asked
+
+
+def test_blinking_alone_runs_out_of_time():
+    assert Doorstep("challenge").show(ADA, 20, signs=BLINK).reasons == [Reason.CHALLENGE_FAILED]
+
+
+def test_gestures_without_a_sign_of_life_do_not_pass():
+    door = Doorstep("challenge")
+    for _ in range(20):
+        door.show(ADA, 0.4, **GESTURES.get(door.visit.prompt, {}))
+    assert door.leave().reasons == [Reason.NO_LIFE]
+
+
+def test_a_stranger_cannot_do_the_gestures_for_a_member():
+    assert not Doorstep("challenge").show(ADA, 0.5, signs=BLINK).obey(NOBODY).show(ADA, 5).passed
+
+
+def test_a_recording_of_every_gesture_passes_about_once_in_81():
+    passes = 0
+    for seed in range(400):
+        door = Doorstep("challenge", seed=seed)
+        for gesture in [*GESTURES.values()] * 3:
+            door.show(ADA, 0.2, signs=BLINK).show(ADA, 0.2, **gesture)
+        passes += door.passed
+    assert 1 <= passes <= 12
