@@ -30,6 +30,10 @@ _PLACES = np.array(
 _MESH_POINTS = [[33, 133], [362, 263], [1, 4], [61, 61], [291, 291]]
 
 
+def arcface_crop(image: Image, landmarks: Points) -> Image:
+    return warp(image, fit_similarity(landmarks[_MESH_POINTS].mean(axis=1), _PLACES), SIDE, SIDE)
+
+
 class Embedding:
     def __init__(self, onnx: bytes, levels: Levels) -> None:
         self._scale, self._mean = _SCALE_AND_MEAN[levels]
@@ -47,8 +51,7 @@ class Embedding:
         self.dimensions = trial.size
 
     def __call__(self, image: Image, landmarks: Points) -> Floats:
-        transform = fit_similarity(landmarks[_MESH_POINTS].mean(axis=1), _PLACES)
-        return unit_length(self._run(warp(image, transform, SIDE, SIDE)))
+        return unit_length(self._run(arcface_crop(image, landmarks)))
 
     def _run(self, aligned: Image) -> Floats:
         blob = cv2.dnn.blobFromImage(aligned, self._scale, mean=(self._mean,) * 3, swapRB=True)

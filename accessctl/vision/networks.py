@@ -1,6 +1,6 @@
-"""MediaPipe's face detector and face mesh. No other module knows about MediaPipe.
+"""MediaPipe's face detectors and face mesh. No other module knows about MediaPipe.
 
-The two networks are read from the installed ``mediapipe`` package and run directly on LiteRT, the
+The networks are read from the installed ``mediapipe`` package and run directly on LiteRT, the
 runtime that MediaPipe itself uses. That lets the tracker point the mesh at any part of a frame, and
 spares the seconds and memory of importing MediaPipe's graphs.
 """
@@ -8,9 +8,11 @@ spares the seconds and memory of importing MediaPipe's graphs.
 import importlib.metadata
 import math
 import os
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -22,55 +24,75 @@ from accessctl.vision.align import Affine, Square, inverse, move, warp
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
 
-INPUT_SIDE = 192
-_ANCHOR_STRIDE = 4
-_ANCHORS_A_ROW = INPUT_SIDE // _ANCHOR_STRIDE
-# Both networks answer in logits. MediaPipe cuts near 0, which loses one masked face in six.
+_MESH_SIDE = 192
+# The networks answer in logits. MediaPipe cuts near 0, which loses one masked face in six.
 _LEAST_DETECTION = -0.7
 _LEAST_PRESENCE = -4.0
-_SURROUND = 1.7
 
 _redirecting = threading.Lock()
 
 
 class Networks:
-    """One thread's copy of both networks."""
+    """One thread's copy of the networks."""
 
     def __init__(self) -> None:
-        self._detector = _Network("face_detection/face_detection_full_range_sparse.tflite", darkest=-1.0)
         self._mesh = _Network("face_landmark/face_landmark.tflite", darkest=0.0)
 
-    def detect(self, image: Image, window: Square) -> list[Square]:
-        """Where to look for a mesh in this part of the picture, the likeliest place first."""
-        transform = window.onto(INPUT_SIDE)
-        boxes, logits = self._detector.run(
-            warp(image, transform, INPUT_SIDE, INPUT_SIDE, cv2.BORDER_CONSTANT)
-        )
-        boxes, logits = boxes.reshape(-1, 16), logits.ravel()
-        likely = np.flatnonzero(logits > _LEAST_DETECTION)
-        found: list[Square] = []
-        for anchor in likely[np.argsort(-logits[likely])]:
-            square = _decode(boxes[anchor], int(anchor), inverse(transform))
-            if all(math.dist((square.x, square.y), (seen.x, seen.y)) > seen.side / 3 for seen in found):
-                found.append(square)
-        return found
+    def detect(self, image: Image, window: Square, near: bool = False) -> list[Square]:
+        """Where to look for a mesh in this part of the picture, the likeliest place first.
+
+        The ``near`` detector takes a third of the time, and sees only large faces.
+        """
+        return (self._near if near else self._far).detect(image, window)
 
     def mesh(self, image: Image, around: Square) -> Face | None:
         """The face in this square, if there is one."""
-        transform = around.onto(INPUT_SIDE)
-        points, presence = self._mesh.run(warp(image, transform, INPUT_SIDE, INPUT_SIDE))
+        transform = around.onto(_MESH_SIDE)
+        points, presence = self._mesh.run(warp(image, transform, _MESH_SIDE, _MESH_SIDE))
         if presence.item() < _LEAST_PRESENCE:
             return None
         return Face(image, move(points.reshape(-1, 3), inverse(transform)), presence.item())
 
+    @cached_property
+    def _far(self) -> "_Detector":
+        return _Detector("face_detection_full_range_sparse", side=192, grids=[(4, 1)], surround=1.7)
 
-def _decode(box: NDArray[np.float32], anchor: int, to_picture: Affine) -> Square:
-    """A detection is its centre, its size and then key points, eyes first, all relative to its anchor."""
-    row, column = divmod(anchor, _ANCHORS_A_ROW)
-    centre = box[:2] + (np.array([column, row], np.float32) + 0.5) * _ANCHOR_STRIDE
-    x, y, side = move(np.array([[*centre, _SURROUND * box[2:4].max()]], np.float32), to_picture)[0].tolist()
-    across, down = box[6:8] - box[4:6]
-    return Square(x, y, side, math.atan2(down, across))
+    @cached_property
+    def _near(self) -> "_Detector":
+        return _Detector("face_detection_short_range", side=128, grids=[(8, 2), (16, 6)], surround=1.6)
+
+
+class _Detector:
+    def __init__(self, name: str, side: int, grids: list[tuple[int, int]], surround: float) -> None:
+        """Each grid of anchors is given by its stride and the number of anchors in a cell."""
+        self._network = _Network(f"face_detection/{name}.tflite", darkest=-1.0)
+        self._side, self._surround = side, surround
+        self._anchors = np.vstack(
+            [
+                (np.indices((side // stride,) * 2)[::-1].reshape(2, -1).T.repeat(count, axis=0) + 0.5)
+                * stride
+                for stride, count in grids
+            ]
+        )
+
+    def detect(self, image: Image, window: Square) -> list[Square]:
+        transform = window.onto(self._side)
+        boxes, logits = self._network.run(warp(image, transform, self._side, self._side, cv2.BORDER_CONSTANT))
+        boxes, logits = boxes.reshape(-1, 16), logits.ravel()
+        likely = np.flatnonzero(logits > _LEAST_DETECTION)
+        found: list[Square] = []
+        for anchor in likely[np.argsort(-logits[likely])]:
+            square = self._decode(boxes[anchor], int(anchor), inverse(transform))
+            if all(math.dist((square.x, square.y), (seen.x, seen.y)) > seen.side / 3 for seen in found):
+                found.append(square)
+        return found
+
+    def _decode(self, box: NDArray[np.float32], anchor: int, to_picture: Affine) -> Square:
+        """A detection is its centre, its size and then key points, eyes first, all relative to its anchor."""
+        place = np.array([[*(box[:2] + self._anchors[anchor]), self._surround * box[2:4].max()]], np.float32)
+        x, y, side = move(place, to_picture)[0].tolist()
+        across, down = box[6:8] - box[4:6]
+        return Square(x, y, side, math.atan2(down, across))
 
 
 class _Network:
@@ -91,12 +113,17 @@ class _Network:
 
 @contextmanager
 def _stderr_hidden() -> Iterator[None]:
-    """LiteRT announces itself from C++ when a network loads, and has no switch for that."""
-    with _redirecting, Path(os.devnull).open("wb") as nowhere:
+    """LiteRT announces itself from C++ when a network loads, and has no switch for that.
+
+    Whatever other threads print meanwhile is passed on.
+    """
+    with _redirecting, tempfile.TemporaryFile() as caught:
         kept = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
+        os.dup2(caught.fileno(), 2)
         try:
             yield
         finally:
             os.dup2(kept, 2)
             os.close(kept)
+            caught.seek(0)
+            os.write(2, b"".join(line for line in caught if not line.startswith(b"INFO: ")))
