@@ -19,9 +19,9 @@ class Sign(StrEnum):
 _PARTS = {Sign.EYES: (LEFT_EYE, RIGHT_EYE), Sign.MOUTH: (MOUTH,)}
 
 # A movement changes this share of the part's detail, and stands this many times above its surroundings.
-_CLEAR_SHARE, _CLEAR_RATIO = 0.3, 4.0
-_FAINT_SHARE, _FAINT_RATIO = 0.2, 2.7
-_ONE_EYE_SHARE, _ONE_EYE_RATIO = 0.3, 3.0
+# Heavy compression alone changes up to a quarter.
+_SHARE, _ONE_EYE_SHARE = 0.3, 0.38
+_CLEAR_RATIO, _FAINT_RATIO, _ONE_EYE_RATIO = 4.0, 2.7, 3.0
 _LEAST_ISOLATION = 2.5
 _LEAST_BALANCE = 0.1
 _CALM = 0.35
@@ -54,7 +54,7 @@ class Pair:
 
     def shows(self, sign: Sign) -> bool:
         """Whether the part clearly moved. Both eyes must."""
-        if not self._stand_out(_PARTS[sign], _CLEAR_SHARE, _CLEAR_RATIO):
+        if not self._stand_out(_PARTS[sign], _SHARE, _CLEAR_RATIO):
             return False
         changes = [self._change(part) for part in _PARTS[sign]]
         if any(change.isolation < _LEAST_ISOLATION for change in changes):
@@ -66,14 +66,14 @@ class Pair:
     @property
     def differs(self) -> bool:
         """Whether the eyes or the mouth changed by more than noise."""
-        return any(self._stand_out(parts, _FAINT_SHARE, _FAINT_RATIO) for parts in _PARTS.values()) or any(
+        return any(self._stand_out(parts, _SHARE, _FAINT_RATIO) for parts in _PARTS.values()) or any(
             self._stand_out([eye], _ONE_EYE_SHARE, _ONE_EYE_RATIO) for eye in _PARTS[Sign.EYES]
         )
 
     @property
     def hides_lips(self) -> bool:
         """Whether something passed over the mouth. Lips that part or meet are both still there."""
-        return self._change(MOUTH).share >= _CLEAR_SHARE and all(
+        return self._change(MOUTH).share >= _SHARE and all(
             likeness < _LIPS_HIDDEN for likeness, _ in self._lips
         )
 

@@ -41,12 +41,10 @@ class LifeWatch:
 
     def see(self, face: Face, time: float) -> frozenset[Sign]:
         """The signs of life just given by the very face that is in this frame."""
-        if self._recent and time - self._recent[-1].time < _LEAST_STEP:
+        step = time - self._recent[-1].time if self._recent else math.inf
+        if step < _LEAST_STEP:
             return frozenset()
-        return self._see(_Still(time, Glimpse.of(face)))
-
-    def _see(self, now: _Still) -> frozenset[Sign]:
-        step = now.time - self._recent[-1].time if self._recent else math.inf
+        now = _Still(time, Glimpse.of(face))
         forget_before = now.time - (_SLOW_MOMENT if step >= _SLOW_STEP else _MOMENT)
         while self._recent and self._recent[0].time < forget_before:
             self._recent.popleft()
