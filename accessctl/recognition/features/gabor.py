@@ -29,15 +29,15 @@ def gabor_kernel(scale: int, direction: int, shape: tuple[int, int]) -> Complex:
     return (envelope * (wave - np.average(wave, weights=envelope))).astype(np.complex64)
 
 
-def gabor_responses(face: Floats) -> Complex:
-    """One face convolved with the bank, ``(scales, directions, height, width)``."""
+def gabor_responses(face: Floats, scales: int = SCALES) -> Complex:
+    """One face convolved with the bank's finest `scales`, ``(scales, directions, height, width)``."""
     height, width = face.shape
     shape = (fft.next_fast_len(height + 2 * _MARGIN), fft.next_fast_len(width + 2 * _MARGIN))
     bottom, right = shape[0] - height - _MARGIN, shape[1] - width - _MARGIN
     padded = cv2.copyMakeBorder(face - face.mean(), _MARGIN, bottom, _MARGIN, right, cv2.BORDER_REFLECT)
     spectrum = fft.fft2(padded)
-    responses = np.empty((SCALES, DIRECTIONS, height, width), np.complex64)
-    for scale, filters in enumerate(_bank_spectra(shape)):  # One scale at a time stays in the cache.
+    responses = np.empty((scales, DIRECTIONS, height, width), np.complex64)
+    for scale, filters in enumerate(_bank_spectra(shape)[:scales]):  # One at a time stays in the cache.
         rows = fft.ifft(filters * spectrum, axis=1, overwrite_x=True)[:, _MARGIN : _MARGIN + height]
         responses[scale] = fft.ifft(rows, axis=2, overwrite_x=True)[..., _MARGIN : _MARGIN + width]
     return responses

@@ -29,10 +29,12 @@ class _Page:
     gains: Floats  # (blocks, people, rank)
 
     @classmethod
-    def fit(cls, people: Labels, templates: Floats, ridge: float) -> Self:
-        """`templates` is ``(people, rank, blocks, dims)``."""
+    def fit(cls, people: Labels, templates: Floats, ridge: float, most_axes: int | None) -> Self:
+        """`templates` is ``(people, count, blocks, dims)``."""
         rows = templates.transpose(2, 0, 1, 3).astype(np.float64)
         energy, mixes = np.linalg.eigh(rows @ rows.swapaxes(-1, -2))
+        if most_axes is not None:
+            energy, mixes = energy[..., -most_axes:], mixes[..., -most_axes:]
         energy = np.where(energy > _NEGLIGIBLE_ENERGY * energy[..., -1:], energy, np.inf)
         axes = (mixes / np.sqrt(energy)[..., None, :]).swapaxes(-1, -2) @ rows
         gains = 1 / (1 + ridge / energy)
@@ -61,10 +63,12 @@ class Subspaces:
     """
 
     ridge: float = 0.0
+    most_axes: int | None = None
+    """Keeps only each person's strongest axes, which bounds their memory and time."""
     pages: tuple[_Page, ...] = ()
 
     @classmethod
-    def fit(cls, templates: Floats, labels: Labels, ridge: float = 0.0) -> Self:
+    def fit(cls, templates: Floats, labels: Labels, ridge: float = 0.0, most_axes: int | None = None) -> Self:
         counts = np.bincount(labels)
         by_person = np.argsort(labels, kind="stable")
         firsts = np.cumsum(counts) - counts
@@ -74,8 +78,8 @@ class Subspaces:
             for start in range(0, len(alike), PAGE_PEOPLE):
                 people = alike[start : start + PAGE_PEOPLE]
                 rows = by_person[firsts[people, None] + np.arange(count)]
-                pages.append(_Page.fit(people, templates[rows], ridge))
-        return cls(ridge, tuple(pages))
+                pages.append(_Page.fit(people, templates[rows], ridge, most_axes))
+        return cls(ridge, most_axes, tuple(pages))
 
     @property
     def people(self) -> int:
@@ -83,10 +87,10 @@ class Subspaces:
 
     def with_person(self, templates: Floats) -> Self:
         """The gallery with one more person, who takes the next number."""
-        new = _Page.fit(np.array([self.people]), templates[None], self.ridge)
+        new = _Page.fit(np.array([self.people]), templates[None], self.ridge, self.most_axes)
         pages = list(self.pages)
         for index, page in enumerate(pages):
-            if page.axes.shape[2] == len(templates) and len(page.people) < PAGE_PEOPLE:
+            if page.axes.shape[2] == new.axes.shape[2] and len(page.people) < PAGE_PEOPLE:
                 new = pages.pop(index).joined(new)
                 break
         return replace(self, pages=(*pages, new))
