@@ -1,0 +1,1 @@
+"""The five papers' experiments: their databases, protocols, published figures and reports."""

@@ -1,0 +1,171 @@
+"""Runs an experiment: plans the trials, fits each gallery once, and keeps every answer."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from accessctl.bench.papers.damage import Block, Noise
+from accessctl.bench.papers.database import Database
+from accessctl.bench.papers.measure import FeatureMemory, identify, show_blocks, time_probes
+from accessctl.bench.papers.methods import METHODS, settings_for
+from accessctl.bench.papers.protocol import Condition, Experiment, Table
+from accessctl.bench.papers.results import Answers, Example, Outcome, Result, Timing
+from accessctl.errors import UserError
+from accessctl.progress import Progress, unwatched
+from accessctl.recognition.contract import Faces
+from accessctl.vision.frame import Image
+
+QUICK_PROBES = 30
+
+
+@dataclass(frozen=True)
+class Options:
+    methods: Sequence[str] = ()
+    """By default, those of each table."""
+    seed: int = 0
+    quick: bool = False
+    """One trial of a few probes, in the first and last condition of each table."""
+
+
+class _Gallery(NamedTuple):
+    """One method fitted to certain faces. Conditions that agree in all of this share the fit."""
+
+    method: str
+    settings: tuple[tuple[str, Any], ...]
+    faces: tuple[int, ...]
+
+
+class _Probes(NamedTuple):
+    faces: tuple[int, ...]
+    damage: Block | Noise | None
+    seed: tuple[int, ...]
+
+
+class _Line(NamedTuple):
+    """What one result needs."""
+
+    method: str
+    table: Table
+    condition: Condition
+    trials: list[tuple[_Gallery, _Probes]]
+
+
+def run_experiment(
+    experiment: Experiment,
+    database: Database,
+    occluder: Image,
+    options: Options,
+    progress: Progress = unwatched,
+) -> Outcome:
+    lines = list(_plan(experiment, database, options))
+    runnable = [line for line in lines if line.trials]
+    if not runnable:
+        raise UserError(
+            f"There are too few faces for {experiment.name} to enroll two people and test them. "
+            f"Expected {experiment.source.layout}."
+        )
+    work: dict[_Gallery, dict[_Probes, None]] = defaultdict(dict)
+    for line in runnable:
+        for gallery, probes in line.trials:
+            work[gallery][probes] = None
+
+    bench = _Bench(database, occluder, timed={line.trials[0] for line in runnable})
+    total = sum(map(len, work.values()))
+    for gallery, probe_sets in work.items():
+        progress(len(bench.answers), total)
+        for _ in bench.test(gallery, list(probe_sets)):
+            progress(len(bench.answers), total)
+
+    results = [
+        Result(*line[:3], [bench.answers[trial] for trial in line.trials], *bench.extras[line.trials[0]])
+        for line in runnable
+    ]
+    notes = list(database.notes)
+    if skipped := dict.fromkeys(line.condition.name for line in lines if not line.trials):
+        notes.append(f"Too few faces for: {'; '.join(skipped)}.")
+    return Outcome(experiment, results, notes, database.complete)
+
+
+def _plan(experiment: Experiment, database: Database, options: Options) -> Iterator[_Line]:
+    most_probes = QUICK_PROBES if options.quick else experiment.most_probes
+    for table in experiment.tables:
+        conditions = table.conditions
+        if options.quick and len(conditions) > 3:
+            conditions = [conditions[0], conditions[-1]]
+        for condition in conditions:
+            draws = [
+                list(_draw(condition, database, (options.seed, trial), most_probes))
+                for trial in range(1 if options.quick else table.trials)
+            ]
+            for method in _methods(experiment, table, options.methods):
+                settings = settings_for(method, condition.settings)
+                chosen = (draw for trial in draws[: experiment.most_trials.get(method)] for draw in trial)
+                trials = [
+                    (_Gallery(method, settings, gallery), probes)
+                    for gallery, probes in islice(chosen, 1 if options.quick else None)
+                ]
+                if method not in condition.without:
+                    yield _Line(method, table, condition, trials)
+
+
+def _methods(experiment: Experiment, table: Table, wanted: Sequence[str]) -> Sequence[str]:
+    """A wanted method runs in the tables that list it, or in all if none does."""
+    if not wanted:
+        return table.methods
+    return [each for each in dict.fromkeys(wanted) if each in table.methods or each not in experiment.methods]
+
+
+def _draw(
+    condition: Condition, database: Database, seed: tuple[int, int], most_probes: int
+) -> Iterator[tuple[tuple[int, ...], _Probes]]:
+    """The galleries and probes of one trial, which are the same for every method."""
+    random = np.random.default_rng(seed)
+    for part, (gallery, probes) in enumerate(condition.split.parts(database, random)):
+        members = np.isin(database.labels, database.labels[gallery])
+        chosen = np.flatnonzero(probes if condition.has_strangers else probes & members)
+        chosen = np.sort(random.permutation(chosen)[:most_probes])
+        if len(np.unique(database.labels[gallery])) > 1 and members[chosen].any():
+            damage_seed = (*seed, 1 + part, condition.damage.percent if condition.damage else 0)
+            yield _indices(np.flatnonzero(gallery)), _Probes(_indices(chosen), condition.damage, damage_seed)
+
+
+def _indices(array: NDArray[np.intp]) -> tuple[int, ...]:
+    return tuple(array.tolist())
+
+
+class _Bench:
+    def __init__(self, database: Database, occluder: Image, timed: set[tuple[_Gallery, _Probes]]) -> None:
+        self._database, self._occluder, self._timed = database, occluder, timed
+        self._memory = FeatureMemory()
+        self.answers: dict[tuple[_Gallery, _Probes], Answers] = {}
+        self.extras: dict[tuple[_Gallery, _Probes], tuple[Timing, Example | None]] = {}
+
+    def test(self, gallery: _Gallery, probe_sets: Sequence[_Probes]) -> Iterator[None]:
+        """Yields after each set of probes."""
+        enrolled = np.array(gallery.faces)
+        people, labels = np.unique(self._database.labels[enrolled], return_inverse=True)
+        method = METHODS[gallery.method](**dict(gallery.settings))
+        with self._memory.lent_to(method):
+            method.fit(self._database.faces[enrolled], labels)
+        for probes in probe_sets:
+            indices, faces = np.array(probes.faces), self._faces(probes)
+            with self._memory.lent_to(method):
+                names, confidence = identify(method, faces)
+            truth = self._database.labels[indices]
+            self.answers[gallery, probes] = Answers(
+                indices, people[names] == truth, np.isin(truth, people), confidence
+            )
+            if (gallery, probes) in self._timed:
+                self.extras[gallery, probes] = time_probes(method, faces), show_blocks(method, faces)
+            yield
+
+    def _faces(self, probes: _Probes) -> Faces:
+        faces = self._database.faces[list(probes.faces)]
+        if probes.damage is None or probes.damage.percent == 0:
+            return faces
+        return probes.damage.apply(faces, self._occluder, np.random.default_rng(probes.seed))
