@@ -24,7 +24,7 @@ Quick = Annotated[bool, typer.Option("--quick", help="Rough figures from a few p
 Seed = Annotated[int, typer.Option(min=0, help="Chooses the splits and the occluder's positions.")]
 Occluder = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="The picture that hides faces. By default baboon.png in or above DIR."),
+    typer.Option(metavar="FILE", help="The picture that hides faces. By default baboon.png near DIR."),
 ]
 CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Also write the results as CSV.")]
 HtmlFile = Annotated[

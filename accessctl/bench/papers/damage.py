@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import cv2
 import numpy as np
 
 from accessctl.bench.papers.database import read_picture
+from accessctl.bench.papers.loaders import list_files
 from accessctl.errors import UserError
 from accessctl.recognition.contract import Faces
 from accessctl.recognition.features.pixels import resize
@@ -50,14 +50,9 @@ class Noise:
 
 
 def find_baboon(folder: Path) -> Path | None:
-    """The papers' occluder, in a folder of data or in one of the two above it."""
-    folder = folder.resolve()
-    places: Sequence[Path] = [folder, *folder.parents][:3]
-    return next((path for place in places for path in sorted(place.glob("*")) if _is_baboon(path)), None)
-
-
-def _is_baboon(path: Path) -> bool:
-    return _BABOON.fullmatch(path.name) is not None
+    """The papers' occluder: anywhere below a folder of data, or in one of the two folders above it."""
+    above = [path for parent in folder.resolve().parents[:2] for path in sorted(parent.glob("*"))]
+    return next((path for path in [*list_files(folder), *above] if _BABOON.fullmatch(path.name)), None)
 
 
 def read_occluder(path: Path) -> Image:

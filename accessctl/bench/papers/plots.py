@@ -56,7 +56,7 @@ def _accuracy(grid: Grid) -> str:
         else:
             width = 0.8 / len(grid.lines)
             places += (index + 0.5) * width - 0.4
-            errors = np.abs([ours - low, high - ours])
+            errors = np.abs([ours - low, high - ours]).tolist()
             axes.bar(places, ours, 0.9 * width, yerr=errors, color=colour, ecolor="#999999", label=label)
         style = "D:" if is_series else "D"
         axes.plot(places, theirs, style, color=colour, mfc="white", ms=4.5, label=None if label else method)
