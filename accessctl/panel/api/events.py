@@ -1,0 +1,82 @@
+"""The log, a page at a time or as it is written."""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, make_dataclass
+from typing import Annotated, Any, get_type_hints
+
+from flask import Blueprint, Response, request
+from pydantic import Field
+
+from accessctl.panel.api.openapi import described
+from accessctl.panel.guard import allow, bearer_secret
+from accessctl.panel.inputs import LogQuery, Number
+from accessctl.panel.replies import as_json
+from accessctl.panel.state import Slow, panel, service, site
+from accessctl.site import log, tokens
+from accessctl.store.admins import Role
+from accessctl.store.events import Event
+
+_HEARTBEAT_SECONDS = 1
+"""Only a write finds out that the reader has gone, and frees their place."""
+
+api = Blueprint("events_api", __name__)
+
+_TYPES = get_type_hints(Event) | {"granted": bool}
+Entry: Any = make_dataclass("Entry", [(name, _TYPES[name]) for name in log.FIELDS])
+
+
+@dataclass
+class Entries:
+    events: list[Entry]
+    next_before: int | None
+
+
+class PageQuery(LogQuery):
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+    before: Number | None = None
+    """The last page's next_before."""
+
+
+class StreamQuery(LogQuery):
+    after: Number | None = None
+    """Begin after the event with this number, as the Last-Event-ID header does. By default, now."""
+
+
+@api.get("/events")
+@allow(Role.VIEWER)
+@described(Entries, query=PageQuery)
+def list_events() -> Response:
+    """A page of the log, newest first."""
+    query = PageQuery.of(request.args)
+    found = log.latest(site, query.as_filter(), query.limit + 1, query.before)
+    rows = [log.as_row(event) for event in found[: query.limit]]
+    return as_json(Entries(rows, rows[-1]["number"] if len(found) > query.limit else None))
+
+
+@api.get("/events/stream")
+@allow(Role.VIEWER, Slow.STREAM)
+@described("text/event-stream", query=StreamQuery)
+def stream_events() -> Response:
+    """Server-sent events: each new entry as JSON, with its number as the id."""
+    resumed = {"after": last} if (last := request.headers.get("Last-Event-ID")) else {}
+    query = StreamQuery.of(request.args.to_dict() | resumed)
+    own_site, stopping, secret = service.site, panel.stopping, bearer_secret()
+    after = log.newest_number(site) if query.after is None else query.after
+    batches = log.follow(own_site, query.as_filter(), after)
+
+    def messages() -> Iterator[str]:
+        beat_at = 0.0
+        for batch in batches:
+            if stopping.is_set() or not tokens.holder_of(own_site, secret):
+                return
+            if batch or time.monotonic() > beat_at:
+                beat_at = time.monotonic() + _HEARTBEAT_SECONDS
+                yield "".join(map(_message, batch)) or ":\n\n"
+
+    return Response(messages(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def _message(event: Event) -> str:
+    return f"id: {event.number}\ndata: {json.dumps(log.as_row(event))}\n\n"

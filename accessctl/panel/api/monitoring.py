@@ -1,0 +1,93 @@
+"""Health, Prometheus metrics, and the API's own description."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from flask import Blueprint, Response
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from accessctl.access.rules import Mode
+from accessctl.panel.api.openapi import JSON, described, description
+from accessctl.panel.guard import allow
+from accessctl.panel.replies import as_json
+from accessctl.panel.state import panel, service, site
+from accessctl.service.alarms import Alarm
+from accessctl.service.door import DoorStatus
+from accessctl.store import people
+from accessctl.store.admins import Role
+
+_DOOR_GAUGES = {
+    "camera_ok": "Whether the camera sends a usable picture.",
+    "frames_a_second": "Frames that the door looks at.",
+    "unlocked": "Whether the lock is released.",
+    "open": "Whether the door contact says that it is open.",
+}
+
+api = Blueprint("monitoring_api", __name__)
+
+
+@dataclass
+class Health:
+    ok: bool
+    doors: list[DoorStatus]
+    alarms: list[Alarm]
+
+
+@api.get("/health")
+@allow(Role.VIEWER)
+@described(Health)
+def health() -> Response:
+    """Each door's state and the active alarms. ok is false while there is any alarm."""
+    return as_json(service.health())
+
+
+@api.get("/metrics")
+@allow(Role.VIEWER)
+@described("text/plain")
+def metrics() -> Response:
+    """Metrics for Prometheus. None names a person."""
+    registry = CollectorRegistry()
+    registry.register(_Metrics())
+    ProcessCollector(registry=registry)
+    return Response(generate_latest(registry), content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+@api.get("/openapi.json")
+@allow(Role.VIEWER)
+@described(JSON)
+def openapi() -> Response:
+    """This description."""
+    return as_json(description())
+
+
+class _Metrics(Collector):
+    def collect(self) -> Iterator[Metric]:
+        events = CounterMetricFamily("accessctl_events", "Log entries.", labels=["door", "kind", "outcome"])
+        for labels, count in panel.event_counts.copy().items():
+            events.add_metric(labels, count)
+        yield events
+        yield from _door_metrics([door.status() for door in service.doors.values()])
+        with site.db.read() as connection:
+            enrolled = people.count(connection)
+        yield GaugeMetricFamily("accessctl_people", "People on record.", enrolled)
+        yield GaugeMetricFamily("accessctl_alarms", "Active alarms.", len(service.alarms.active()))
+        yield GaugeMetricFamily(
+            "accessctl_uptime_seconds", "Since the start.", time.monotonic() - service.started_at
+        )
+
+
+def _door_metrics(doors: list[DoorStatus]) -> Iterator[Metric]:
+    for name, meaning in _DOOR_GAUGES.items():
+        gauge = GaugeMetricFamily(f"accessctl_door_{name}", meaning, labels=["door"])
+        for door in doors:
+            if (value := getattr(door, name)) is not None:
+                gauge.add_metric([door.id], value)
+        yield gauge
+    modes = GaugeMetricFamily("accessctl_door_mode", "1 for the door's mode.", labels=["door", "mode"])
+    for door in doors:
+        for mode in Mode:
+            modes.add_metric([door.id, mode], door.mode is mode)
+    yield modes

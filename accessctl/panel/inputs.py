@@ -1,0 +1,65 @@
+"""Reads forms, query strings and uploads into typed values, and says what is wrong with them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, BinaryIO, Self, cast
+
+from flask import request
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from accessctl.errors import UserError
+from accessctl.panel.state import site
+from accessctl.site import log
+from accessctl.site.sources import Source
+from accessctl.store.events import Filter, Outcome
+
+Number = Annotated[int, Field(ge=0, lt=10**15)]
+"""Small enough for the database."""
+NUMBER = f"int(max={10**15})"
+"""The same, in a route."""
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """From a form or a query string, where an empty field is one that was not filled in."""
+        try:
+            return cls.model_validate({name: value for name, value in values.items() if value != ""})
+        except ValidationError as error:
+            raise _explained(error) from None
+
+    @classmethod
+    def of_json(cls) -> Self:
+        try:
+            return cls.model_validate_json(request.get_data(), strict=True, extra="forbid")
+        except ValidationError as error:
+            raise _explained(error) from None
+
+
+class LogQuery(Input):
+    person_id: str | None = None
+    door: str | None = None
+    outcome: Outcome | None = None
+    since: str | None = None
+    """A date, a date and time, or an age such as 2h or 7d."""
+    until: str | None = None
+    """The same. A day is included whole."""
+
+    def as_filter(self) -> Filter:
+        since = log.parse_time(self.since, site.zone) if self.since else None
+        until = log.parse_time(self.until, site.zone, end_of_day=True) if self.until else None
+        return Filter(self.person_id, self.door, self.outcome, since, until)
+
+
+def uploads() -> list[Source]:
+    files = [file for _, file in request.files.items(multi=True) if file.filename]
+    if not files:
+        raise UserError("No file came with the request. Send one as multipart/form-data.")
+    return [Source(file.filename or "", cast(BinaryIO, file.stream)) for file in files]
+
+
+def _explained(error: ValidationError) -> UserError:
+    """Never quotes the value, which may be a password."""
+    faults = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:5])
+    return UserError(" ".join(f"{where}: {what}." if where else f"{what}." for where, what in faults))

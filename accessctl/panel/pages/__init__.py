@@ -1,0 +1,1 @@
+"""The admin panel's pages, a blueprint for each subject."""

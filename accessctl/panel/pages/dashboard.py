@@ -1,0 +1,82 @@
+"""The dashboard, and the checklist that a new site starts with."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from flask import Blueprint, Response, render_template, url_for
+
+from accessctl.panel.guard import allow, note
+from accessctl.panel.replies import go
+from accessctl.panel.state import service, site
+from accessctl.site import checklist as steps
+from accessctl.site import entry, log
+from accessctl.store import activity
+from accessctl.store.admins import Role
+from accessctl.store.events import EVERYTHING, Outcome
+
+_LATEST = 7
+_HOUR = timedelta(hours=1)
+
+pages = Blueprint("dashboard", __name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Hour:
+    start: datetime
+    granted: int
+    refused: int
+
+
+@pages.get("/")
+@allow(Role.VIEWER)
+def show() -> str:
+    hours = _last_day()
+    return render_template(
+        "dashboard.html",
+        # The door itself learns of a new mode a moment after it is set.
+        doors=[replace(door.status(), mode=entry.mode_of(site, door.id)) for door in service.doors.values()],
+        alarms=service.alarms.active(),
+        events=log.latest(site, EVERYTHING, _LATEST),
+        hours=hours,
+        busiest=max(hour.granted + hour.refused for hour in hours),
+        done=None if steps.is_dismissed(site) else _done(),
+    )
+
+
+@pages.get("/start")
+@allow(Role.ADMIN)
+def checklist() -> str:
+    return render_template("checklist.html", done=_done(), doors=service.doors.values())
+
+
+@pages.post("/start/dismiss")
+@allow(Role.ADMIN)
+def dismiss_checklist() -> Response:
+    steps.dismiss(site)
+    note("put the checklist away")
+    return go(url_for(".show"))
+
+
+def _done() -> dict[str, bool]:
+    with site.db.read() as connection:
+        has_faces = activity.has_faces(connection)
+    return {
+        "camera": all(door.status().camera_ok for door in service.doors.values()),
+        "person": has_faces,
+        "lock": steps.tested_locks(site) >= service.doors.keys(),
+        "model": steps.has_learned_model(service.gallery),
+    }
+
+
+def _last_day() -> list[Hour]:
+    """Counted in UTC, so that an hour which daylight saving repeats has a bar of its own."""
+    this_hour = datetime.now(site.zone).replace(minute=0, second=0, microsecond=0).astimezone(UTC)
+    with site.db.read() as connection:
+        return [
+            Hour(
+                start.astimezone(site.zone),
+                activity.count_between(connection, Outcome.GRANTED, start, start + _HOUR),
+                activity.count_between(connection, Outcome.REFUSED, start, start + _HOUR),
+            )
+            for start in (this_hour - ago * _HOUR for ago in range(23, -1, -1))
+        ]

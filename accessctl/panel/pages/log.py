@@ -1,0 +1,79 @@
+"""The log, each entry's explanation, and learning from a refusal."""
+
+from flask import Blueprint, Response, render_template, request, url_for
+
+from accessctl.errors import NotFoundError
+from accessctl.panel.guard import allow, note
+from accessctl.panel.inputs import NUMBER, LogQuery, Number
+from accessctl.panel.replies import download, go, picture
+from accessctl.panel.state import Slow, panel, service, site
+from accessctl.site import capture, log, people
+from accessctl.store import events
+from accessctl.store.admins import Role
+
+_PAGE = 50
+
+pages = Blueprint("log", __name__)
+
+
+class Query(LogQuery):
+    person: str | None = None
+    before: Number | None = None
+
+
+@pages.get("/log")
+@allow(Role.VIEWER)
+def show() -> str:
+    query, problem = Query.of(request.args), None
+    try:
+        found = log.latest(site, _filter(query), _PAGE + 1, query.before)
+    except NotFoundError as error:
+        found, problem = [], str(error)
+    return render_template(
+        "log.html",
+        query=query,
+        filters=query.model_dump(exclude={"before"}, exclude_none=True),
+        name=query.person or people.name_of(site, query.person_id) or "",
+        events=found[:_PAGE],
+        has_older=len(found) > _PAGE,
+        problem=problem,
+    )
+
+
+@pages.get("/log.csv")
+@allow(Role.VIEWER, Slow.EXPORT)
+def export() -> Response:
+    entries = log.everything(service.site, _filter(Query.of(request.args)))
+    note("exported the log")
+    return download(log.as_csv(entries, site.zone), "log.csv", "text/csv")
+
+
+@pages.get(f"/log/<{NUMBER}:number>")
+@allow(Role.VIEWER)
+def entry(number: int) -> str:
+    with site.db.read() as connection:
+        if not (event := events.get(connection, number)):
+            raise NotFoundError("There is no such entry. It may be older than the log is kept.")
+    return render_template("entry.html", event=event)
+
+
+@pages.get(f"/log/<{NUMBER}:number>.jpg")
+@allow(Role.ADMIN)
+def entry_picture(number: int) -> Response:
+    with site.db.read() as connection:
+        return picture(events.picture(connection, number))
+
+
+@pages.post(f"/log/<{NUMBER}:number>/adopt")
+@allow(Role.ADMIN, Slow.PHOTO)
+def adopt(number: int) -> Response:
+    person = people.named(site, request.form.get("name", ""))
+    panel.in_turn(capture.adopt, service.gallery, person.id, number)
+    note("added a refused attempt to their photos", person.id, f"entry {number}")
+    return go(url_for("people.show", person_id=person.id), "The picture is now among their photos.")
+
+
+def _filter(query: Query) -> events.Filter:
+    if query.person:
+        query = query.model_copy(update={"person_id": people.named(site, query.person).id})
+    return query.as_filter()

@@ -1,0 +1,79 @@
+"""What the panel's requests share, and the bounds that keep them from starving the doors or each other."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from enum import StrEnum
+from typing import TypeVar, TypeVarTuple, cast
+
+from flask import current_app
+from limits import parse
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+from werkzeug.exceptions import TooManyRequests
+from werkzeug.local import LocalProxy
+
+from accessctl.service.service import Service
+from accessctl.site import admins, tokens
+from accessctl.site.site import Site
+from accessctl.store.events import Event
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+
+
+class Slow(StrEnum):
+    """The kinds of request that keep a thread for long."""
+
+    STREAM = "event streams"
+    EXPORT = "exports"
+    PHOTO = "uploads"
+    ROSTER = "roster imports"
+    PASSWORD = "sign-ins"
+    PIN = "PINs"
+
+
+MOST_AT_ONCE = {Slow.STREAM: 8, Slow.EXPORT: 2, Slow.PHOTO: 8, Slow.ROSTER: 2, Slow.PASSWORD: 4, Slow.PIN: 4}
+THREADS = sum(MOST_AT_ONCE.values()) + 8
+"""Eight are always free for pages."""
+
+
+class Panel:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.setup_token = None if admins.everybody(service.site) else tokens.new_code(4)
+        self.stopping = threading.Event()
+        self.slots = {kind: threading.Semaphore(most) for kind, most in MOST_AT_ONCE.items()}
+        self.coaching: dict[str, tuple[float, str]] = {}
+        """By door: when a guided enrollment last prompted there, and with what, for its kiosk to repeat."""
+        self.event_counts: Counter[tuple[str, str, str]] = Counter()
+        """Since the service started, by door, kind and outcome."""
+        service.listeners.append(self._count_event)
+        self._limiter = MovingWindowRateLimiter(MemoryStorage())
+        self._worker = ThreadPoolExecutor(1, "panel work")
+
+    def in_turn(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Heavy work is done on one thread: it takes one core at most, and one copy of the face networks."""
+        return self._worker.submit(work, *arguments).result()
+
+    def count(self, rate: str, *key: str, message: str) -> None:
+        """Count one more against a rate such as "5 per minute", and refuse it if it is one too many."""
+        if not self._limiter.hit(limit := parse(rate), *key):
+            raise TooManyRequests(message, retry_after=limit.get_expiry())
+
+    def forgive(self, rate: str, *key: str) -> None:
+        self._limiter.clear(parse(rate), *key)
+
+    def close(self) -> None:
+        self.service.listeners.remove(self._count_event)
+        self._worker.shutdown(cancel_futures=True)
+
+    def _count_event(self, event: Event) -> None:
+        self.event_counts[event.door or "", event.kind, event.outcome] += 1
+
+
+panel = cast(Panel, LocalProxy(lambda: current_app.extensions["panel"]))
+service = cast(Service, LocalProxy(lambda: panel.service))
+site = cast(Site, LocalProxy(lambda: panel.service.site))
+"""These three last as long as the request. Another thread, or a stream, must be given ``service.site``."""

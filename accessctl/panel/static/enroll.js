@@ -1,0 +1,123 @@
+// Leads somebody through the poses at a camera, or sends files one at a time.
+import "./panel.js";
+import { refresh } from "./refresh.js";
+import { pause, post } from "./server.js";
+
+const STEPS = [
+  { pose: "straight", prompt: "Look straight at the camera" },
+  { pose: "left", prompt: "Turn your head a little to your left" },
+  { pose: "right", prompt: "Turn your head a little to your right" },
+  { pose: "any", prompt: "Look at the camera and smile" },
+  { pose: "any", prompt: "If you ever wear glasses, put them on or take them off", byHand: true },
+];
+const TIME_TO_POSE = 1500;
+
+const byId = (id) => document.getElementById(id);
+const card = byId("capture");
+const video = card.querySelector("video");
+const twin = byId("twin");
+const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+
+let step = 0;
+let takeFrom = null; // When the next photo may be taken; null while waiting for a press.
+let track = null;
+
+function enter(next, running) {
+  step = next;
+  const { prompt = "That is all. Thank you.", byHand } = STEPS[step] ?? {};
+  takeFrom = running && STEPS[step] && !byHand ? performance.now() + TIME_TO_POSE : null;
+  Object.assign(byId("steps"), { max: STEPS.length, value: step });
+  byId("prompt").textContent = prompt;
+  byId("go").textContent = takeFrom ? "Pause" : !STEPS[step] ? "Take more" : byHand ? "Take the photo" : step ? "Go on" : "Start";
+  byId("skip").hidden = !STEPS[step] || !(step || takeFrom);
+}
+
+function addVerdict(title) {
+  const row = byId("verdict").content.firstElementChild.cloneNode(true);
+  row.querySelector("strong").textContent = title;
+  byId("results").hidden = false;
+  byId("results").querySelector("ul").append(row);
+  return ({ accepted, reason, resembles }) => {
+    row.querySelector("small").textContent = sentence(reason);
+    const [tone, textContent] = accepted ? ["good", "Accepted"] : resembles ? ["warn", "Duplicate?"] : ["bad", "Refused"];
+    Object.assign(row.querySelector(".badge"), { className: `badge ${tone}`, textContent });
+    if (resembles) twin.hidden = false;
+  };
+}
+
+function snapshot() {
+  const canvas = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
+  canvas.getContext("2d").drawImage(video, 0, 0);
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.92));
+}
+
+async function look() {
+  const { source } = card.dataset;
+  const asked = step;
+  if (source === "upload" || !STEPS[step] || (source === "browser" && !(video.srcObject && video.videoWidth))) return;
+  const { pose, prompt } = STEPS[step];
+  const take = takeFrom !== null && performance.now() >= takeFrom;
+  const shot = { pose, take, look_alike: twin.firstElementChild.checked };
+  const from = source === "door" ? { door: byId("door").value, track, prompt: takeFrom && prompt } : { file: await snapshot() };
+  const answer = await post(card.dataset[source], { ...shot, ...from });
+  byId("advice").textContent = sentence(answer.advice ?? (answer.receipt ? answer.receipt.reason : "the picture is good"));
+  if (takeFrom) track ??= answer.track;
+  if (answer.pause && takeFrom) enter(step, false);
+  if (!answer.receipt) return;
+  if (!answer.receipt.accepted) addVerdict(prompt)(answer.receipt);
+  enter(answer.receipt.accepted ? asked + 1 : asked, answer.receipt.accepted && takeFrom !== null);
+  await refresh();
+}
+
+async function choose(source) {
+  card.dataset.source = source;
+  for (const button of byId("sources").children) button.setAttribute("aria-pressed", button.value === source);
+  for (const part of card.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.includes(source);
+  for (const stream of video.srcObject?.getTracks() ?? []) stream.stop();
+  video.srcObject = track = null;
+  byId("advice").textContent = "";
+  enter(0, false);
+  if (source !== "browser") return;
+  try {
+    video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "user", width: 960 } });
+    await video.play();
+  } catch {
+    byId("advice").textContent = "This device has no camera, or the browser was not allowed to use it.";
+  }
+}
+
+async function upload(file) {
+  if (file.size > card.dataset.mostBytes - 10_000) throw new Error(`larger than ${card.dataset.mostBytes / 1e6} MB`);
+  return (await post(card.dataset.upload, { file, look_alike: twin.firstElementChild.checked })).receipts[0];
+}
+
+for (const button of byId("sources").children) button.onclick = () => choose(button.value);
+byId("skip").onclick = () => enter(step + 1, true);
+byId("go").onclick = () => {
+  track = null; // By pressing, the admin vouches for whoever is in the picture now.
+  if (takeFrom || !STEPS[step]?.byHand) return enter(step % STEPS.length, !takeFrom);
+  takeFrom = performance.now();
+  byId("go").textContent = "Pause";
+};
+byId("door").onchange = ({ target }) => {
+  card.querySelector("canvas").dataset.view = target.selectedOptions[0].dataset.view;
+  choose("door");
+};
+byId("files").onchange = async ({ target }) => {
+  const queue = [...target.files].map((file) => [file, addVerdict(file.name)]);
+  target.value = "";
+  for (const [file, settle] of queue) {
+    settle(await upload(file).catch((error) => ({ accepted: false, reason: error.message })));
+    await refresh();
+  }
+};
+
+async function keepLooking() {
+  for (;;) {
+    if (!document.hidden) await look().catch((error) => (byId("advice").textContent = error.message));
+    await pause(300);
+  }
+}
+
+enter(0, false);
+keepLooking();

@@ -1,0 +1,25 @@
+// Talking to the panel.
+const token = document.querySelector("meta[name=csrf-token]").content;
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// Gives the response, or throws an error whose message is fit to show.
+export async function ask(address, body) {
+  const response = await fetch(address, {
+    method: body ? "POST" : "GET",
+    headers: { "X-Requested-With": "fetch", "X-CSRFToken": token },
+    signal: body ? null : AbortSignal.timeout(5000),
+    body,
+  }).catch(() => {
+    throw new Error("The panel cannot be reached, or the file has changed since you chose it.");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `The panel answered ${response.status}.` }));
+  throw Object.assign(new Error(error), { status: response.status });
+}
+
+export async function post(address, fields = {}) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value != null) body.append(name, value);
+  return (await ask(address, body)).json();
+}

@@ -1,0 +1,32 @@
+"""How far a new site has come."""
+
+from accessctl.site.gallery import Gallery
+from accessctl.site.site import Site
+from accessctl.store import facts
+
+_DISMISSED, _LOCK_TESTED = "checklist_dismissed", "lock_tested:"
+
+
+def has_learned_model(gallery: Gallery) -> bool:
+    return gallery.edition.model.embedding is not None
+
+
+def tested_locks(site: Site) -> set[str]:
+    """The doors whose relay has answered an unlock from the panel."""
+    with site.db.read() as connection:
+        return {name.removeprefix(_LOCK_TESTED) for name in facts.starting(connection, _LOCK_TESTED)}
+
+
+def note_lock_tested(site: Site, door: str) -> None:
+    with site.db.write() as connection:
+        facts.put(connection, _LOCK_TESTED + door, "yes")
+
+
+def is_dismissed(site: Site) -> bool:
+    with site.db.read() as connection:
+        return facts.get(connection, _DISMISSED) is not None
+
+
+def dismiss(site: Site) -> None:
+    with site.db.write() as connection:
+        facts.put(connection, _DISMISSED, "yes")

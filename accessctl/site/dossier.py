@@ -1,0 +1,58 @@
+"""All that a site holds about one person, as a ZIP file to give to them."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
+from accessctl.site import log, people, portraits
+from accessctl.site.site import Site
+from accessctl.store import activity, events, faces, rules, trail
+
+
+class _Pipe(io.BytesIO):
+    """Cannot seek, so that a ZIP file written to it can be sent as it grows."""
+
+    def tell(self) -> int:
+        raise OSError
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
+
+
+def as_zip(site: Site, person_id: str) -> Iterator[bytes]:
+    """In pieces, and never on disk."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, pieces in _files(site, person_id):
+            with archive.open(name, "w") as file:
+                for piece in pieces:
+                    file.write(piece)
+                    yield pipe.drain()
+    yield pipe.drain()
+
+
+def _files(site: Site, person_id: str) -> Iterator[tuple[str, Iterable[bytes]]]:
+    with site.db.read() as connection:
+        record = asdict(people.existing(connection, person_id))
+        own = rules.groups_of(connection, [person_id])[person_id]
+        record["groups"] = [group.name for group in rules.all_groups(connection) if group.id in own]
+        record["changes"] = [
+            {"time": note.time, "by": note.actor, "action": note.action, "detail": note.detail}
+            for note in trail.page(connection, None, person_id=person_id)
+        ]
+        pictures = {
+            f"photos/{number}.jpg": faces.portrait(connection, face.id)
+            for number, face in enumerate(faces.of_person(connection, person_id), 1)
+        } | {
+            f"refusals/{number}.jpg": events.picture(connection, number)
+            for number in activity.pictured_events(connection, person_id)
+        }
+    yield "person.json", [json.dumps(record, ensure_ascii=False, indent=2, default=str).encode()]
+    yield "log.csv", map(str.encode, log.as_csv(log.everything(site, events.Filter(person_id)), site.zone))
+    for name, portrait in pictures.items():
+        yield name, [portraits.jpeg_of(portrait or b"")]

@@ -1,0 +1,1 @@
+"""Imports people from a spreadsheet's CSV: ``sheet`` reads the file, and ``merge`` applies it."""
