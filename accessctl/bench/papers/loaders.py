@@ -193,7 +193,7 @@ ORL = Source(
     "ORL",
     "AT&T Laboratories Cambridge",
     "10 faces of each of 40 people, named s1/1.pgm to s40/10.pgm",
-    rf"s(\d\d?)/(\d\d?){_PICTURE}",
+    r"s(\d\d?)/(\d\d?)\.pgm",  # Other sets have folders of the same names.
     _read_orl,
     people=40,
     faces=400,

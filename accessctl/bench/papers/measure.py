@@ -1,8 +1,10 @@
 """Asking a fitted method for its answers, its speed and the blocks that it kept."""
 
+import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,7 +22,7 @@ from accessctl.recognition.methods.src import Src
 _PROBES_AT_ONCE = 480
 _TIMED_PROBES = 9
 _TIMING_SECONDS = 0.03
-_REMEMBERED_FACES = 6000  # 0.8 GB
+_REMEMBERED_BYTES = 10**9
 
 
 def identify(method: Method, probes: Faces) -> tuple[Labels, Floats]:
@@ -63,28 +65,40 @@ def show_blocks(method: Method, probes: Faces) -> Example | None:
 
 
 class FeatureMemory:
-    """Gabor histograms depend on the face alone, and twenty random splits ask for the same ones."""
+    """Slow features depend on the face alone, and random splits ask for the same ones again and again."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, bytes], Floats] = {}
+        self._bytes = 0
+        self._in_use = False
+
+    def attach(self, method: Method) -> None:
+        """Before fitting. It has an effect only inside `in_use`, so timing is left honest."""
+        if isinstance(method, Robust):
+            method.views = tuple(
+                replace(view, describe=partial(self._recall, view.describe)) for view in method.views
+            )
+        elif isinstance(method, Knn | Fknn) and getattr(method.features, "func", None) in (lgbp, egvlbp):
+            method.features = partial(self._recall, method.features)
 
     @contextmanager
-    def lent_to(self, method: Method) -> Iterator[None]:
-        if not isinstance(method, Knn | Fknn) or getattr(method.features, "func", None) not in (lgbp, egvlbp):
-            yield
-            return
-        features, method.features = method.features, partial(self._recall, method.features)
+    def in_use(self, wanted: bool = True) -> Iterator[None]:
+        self._in_use = wanted
         try:
             yield
         finally:
-            method.features = features
+            self._in_use = False
 
     def _recall(self, features: Features, faces: Faces) -> Floats:
+        if not self._in_use:
+            return features(faces)
         kind, rows = repr(features), []
         for face in faces:
-            key = (kind, face.tobytes())
-            row = self._known[key] if key in self._known else features(face[None])[0]
-            if len(self._known) < _REMEMBERED_FACES:
-                self._known[key] = row
+            key = (kind, hashlib.sha256(face.tobytes()).digest())
+            if (row := self._known.get(key)) is None:
+                row = features(face[None])[0]
+                if self._bytes < _REMEMBERED_BYTES:
+                    self._known[key] = row
+                    self._bytes += row.nbytes
             rows.append(row)
         return np.array(rows)

@@ -116,7 +116,8 @@ def _tinted(example: Example) -> str:
     def tint(face: Faces, weights: Faces) -> Faces:
         size = (round(96 * face.shape[1] / face.shape[0]), 96)
         grey = cv2.resize(face, size, interpolation=cv2.INTER_AREA)[..., None]
-        dropped = 1 - np.sqrt(cv2.resize(weights, size, interpolation=cv2.INTER_NEAREST))[..., None]
+        counted = np.minimum(3 * weights, 1)  # A third of the best block's say is plenty.
+        dropped = 1 - cv2.resize(counted, size, interpolation=cv2.INTER_NEAREST)[..., None]
         return (grey + 0.6 * dropped * (np.array([30, 30, 200]) - grey)).astype(np.uint8)
 
     picture = np.vstack([tint(face, weights) for face, weights in zip(*example, strict=True)])

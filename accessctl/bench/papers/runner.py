@@ -60,6 +60,7 @@ def run_experiment(
     database: Database,
     occluder: Image,
     options: Options,
+    memory: FeatureMemory,
     progress: Progress = unwatched,
 ) -> Outcome:
     lines = list(_plan(experiment, database, options))
@@ -74,7 +75,7 @@ def run_experiment(
         for gallery, probes in line.trials:
             work[gallery][probes] = None
 
-    bench = _Bench(database, occluder, timed={line.trials[0] for line in runnable})
+    bench = _Bench(database, occluder, memory, timed={line.trials[0] for line in runnable})
     total = sum(map(len, work.values()))
     for gallery, probe_sets in work.items():
         progress(len(bench.answers), total)
@@ -139,9 +140,11 @@ def _indices(array: NDArray[np.intp]) -> tuple[int, ...]:
 
 
 class _Bench:
-    def __init__(self, database: Database, occluder: Image, timed: set[tuple[_Gallery, _Probes]]) -> None:
+    def __init__(
+        self, database: Database, occluder: Image, memory: FeatureMemory, timed: set[tuple[_Gallery, _Probes]]
+    ) -> None:
         self._database, self._occluder, self._timed = database, occluder, timed
-        self._memory = FeatureMemory()
+        self._memory = memory
         self.answers: dict[tuple[_Gallery, _Probes], Answers] = {}
         self.extras: dict[tuple[_Gallery, _Probes], tuple[Timing, Example | None]] = {}
 
@@ -150,11 +153,12 @@ class _Bench:
         enrolled = np.array(gallery.faces)
         people, labels = np.unique(self._database.labels[enrolled], return_inverse=True)
         method = METHODS[gallery.method](**dict(gallery.settings))
-        with self._memory.lent_to(method):
+        self._memory.attach(method)
+        with self._memory.in_use():
             method.fit(self._database.faces[enrolled], labels)
         for probes in probe_sets:
             indices, faces = np.array(probes.faces), self._faces(probes)
-            with self._memory.lent_to(method):
+            with self._memory.in_use(probes.damage is None):
                 names, confidence = identify(method, faces)
             truth = self._database.labels[indices]
             self.answers[gallery, probes] = Answers(

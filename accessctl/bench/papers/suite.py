@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from accessctl.bench.papers.damage import find_baboon, read_occluder, stand_in_occluder
 from accessctl.bench.papers.database import Database
 from accessctl.bench.papers.loaders import PEOPLE, Source, list_files
+from accessctl.bench.papers.measure import FeatureMemory
 from accessctl.bench.papers.protocol import Experiment
 from accessctl.bench.papers.results import Outcome
 from accessctl.bench.papers.runner import QUICK_PROBES, Options, run_experiment
@@ -30,7 +31,7 @@ class Suite:
         occluder = occluder or find_baboon(folder)
         self._has_baboon = occluder is not None
         self._occluder = read_occluder(occluder) if occluder else stand_in_occluder()
-        self._loaded: dict[tuple[Source, Path], Database] = {}
+        self._loaded: dict[tuple[Source, Path], tuple[Database, FeatureMemory]] = {}
 
     def locate(self, experiments: Iterable[Experiment]) -> dict[str, Path]:
         """The folder to read for each of the experiments whose database is somewhere below this one."""
@@ -47,9 +48,10 @@ class Suite:
     def run(self, experiment: Experiment, folder: Path, progress: Progress = unwatched) -> Outcome:
         key = (experiment.source, folder)
         if key not in self._loaded:
-            self._loaded = {key: experiment.source.load(folder, progress)}
+            self._loaded = {key: (experiment.source.load(folder, progress), FeatureMemory())}
+        database, memory = self._loaded[key]
         with threadpool_limits(1):  # Times are stated for one core.
-            outcome = run_experiment(experiment, self._loaded[key], self._occluder, self._options, progress)
+            outcome = run_experiment(experiment, database, self._occluder, self._options, memory, progress)
         notes = list(outcome.notes)
         if experiment.needs_occluder and not self._has_baboon:
             notes.append(_NO_BABOON)

@@ -24,7 +24,7 @@ def gradient_directions(faces: Floats, cell: int, pooling: float, harmonics: int
     for index, logarithm in enumerate(np.log(faces + 2)):
         across = cv2.Sobel(logarithm, -1, 1, 0, ksize=1, borderType=cv2.BORDER_REPLICATE)
         down = cv2.Sobel(logarithm, -1, 0, 1, ksize=1, borderType=cv2.BORDER_REPLICATE)
-        strength = np.asarray(cv2.magnitude(across, down)) + 1e-6
+        strength = np.sqrt(np.square(across) + np.square(down)) + 1e-6
         gradient = np.dstack([across, down]).view(np.complex64)[..., 0]
         direction = gradient * (1 / strength)
         powers[..., 0] = gradient * (1 / (strength + softness * cv2.GaussianBlur(strength, (0, 0), 4)))
@@ -41,7 +41,8 @@ def gabor_directions(faces: Floats, cell: int, scales: int) -> Floats:
     rows, columns = height // cell, width // cell
     energy = np.empty((len(faces), rows, columns, scales, 8), np.float32)
     for index, logarithm in enumerate(np.log(faces + 8)):
-        magnitudes = np.abs(gabor_responses(logarithm, scales)).reshape(-1, width)
+        responses = gabor_responses(logarithm, scales).reshape(-1, width)
+        magnitudes = np.sqrt(np.square(responses.real) + np.square(responses.imag))  # Faster than abs.
         pooled = cv2.resize(magnitudes, (columns, len(magnitudes) // cell), interpolation=cv2.INTER_AREA)
         energy[index] = pooled.reshape(scales, 8, rows, columns).transpose(2, 3, 0, 1)
     shares = unit_length(np.sqrt(energy))

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import cv2
@@ -56,22 +58,23 @@ def unit_length(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
 
 
-def block_slices(shape: tuple[int, ...], grid: Grid) -> list[tuple[slice, slice]]:
-    """Equal blocks, row by row. Where the grid does not divide the face, neighbours share a line."""
+def split_blocks(maps: NDArray[Any], grid: Grid) -> Floats:
+    """``(n, height, width, ...)`` to ``(n, blocks, dims)``: equal blocks, row by row.
 
+    Where the grid does not divide the face, neighbours share a line.
+    """
+    return flatten(maps).take(_block_indices(maps.shape[1:], grid), axis=1)
+
+
+@lru_cache(maxsize=16)
+def _block_indices(shape: tuple[int, ...], grid: Grid) -> NDArray[np.intp]:
     def along(length: int, count: int) -> list[slice]:
         step = math.ceil(length / count)
         starts = (index * (length - step) // max(count - 1, 1) for index in range(count))
         return [slice(start, start + step) for start in starts]
 
-    columns = along(shape[1], grid[1])
-    return [(row, column) for row in along(shape[0], grid[0]) for column in columns]
-
-
-def split_blocks(maps: NDArray[Any], grid: Grid) -> Floats:
-    """``(n, height, width, ...)`` to ``(n, blocks, dims)``."""
-    slices = block_slices(maps.shape[1:], grid)
-    return np.stack([flatten(maps[:, rows, columns]) for rows, columns in slices], axis=1)
+    places = np.arange(math.prod(shape)).reshape(shape)
+    return np.array([places[block].ravel() for block in product(*map(along, shape, grid))])
 
 
 def pixel_blocks(faces: Faces, size: Size | None, grid: Grid) -> Floats:

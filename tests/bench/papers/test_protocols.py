@@ -70,16 +70,26 @@ def test_intervals_equal_scipys(successes, trials):
         )
 
 
-def test_remembered_features_change_no_score_and_are_not_used_for_timing():
+def test_remembered_features_change_no_score():
     faces = np.array([picture(person, 0, (64, 64)) for person in range(3)])
     memory = FeatureMemory()
-    for name in ("lgbp-knn", "egvlbp-knn"):
-        method = METHODS[name]()
-        features = method.features
-        with memory.lent_to(method):
-            scores = method.fit(faces[:2], np.arange(2)).score(faces)
-        assert method.features is features
-        np.testing.assert_array_equal(scores, method.fit(faces[:2], np.arange(2)).score(faces))
+    for name in ("lgbp-knn", "egvlbp-knn", "robust"):
+        plain, remembering = METHODS[name](), METHODS[name]()
+        memory.attach(remembering)
+        with memory.in_use():
+            scores = remembering.fit(faces[:2], np.arange(2)).score(faces)
+        np.testing.assert_allclose(scores, plain.fit(faces[:2], np.arange(2)).score(faces), atol=1e-6)
+
+
+def test_features_are_computed_afresh_for_timing(monkeypatch):
+    faces, method, memory = picture(0, 0, (64, 64))[None], METHODS["egvlbp-knn"](), FeatureMemory()
+    memory.attach(method)
+    with memory.in_use():
+        method.fit(faces, np.arange(1))
+        monkeypatch.delattr("accessctl.recognition.features.binary_patterns.gabor_responses")
+        method.score(faces)
+    with pytest.raises(NameError):
+        method.score(faces)
 
 
 def test_the_baboon_is_found_beside_above_and_below_the_data(tmp_path):

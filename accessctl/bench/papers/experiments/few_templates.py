@@ -26,7 +26,7 @@ def _fknn(
 EXPERIMENTS = (
     _fknn("orl-fknn", ORL, range(1, 6), side=66),
     _fknn("yale-fknn", YALE, range(1, 7)),
-    _fknn("pie-fknn", PIE, (1, 3, 5, 7, 9), trials=3),
+    _fknn("pie-fknn", PIE, (1, 3, 5, 7, 9), trials=3, most_probes=300),
     _fknn("nir-fknn", PEOPLE, range(1, 6)),
     Experiment(
         "folder",

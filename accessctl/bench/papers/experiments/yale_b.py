@@ -83,6 +83,7 @@ EXPERIMENTS = (
                 },
             )
         ],
+        most_probes=230,
     ),
     Experiment(
         "yaleb-lighting",
@@ -122,6 +123,7 @@ EXPERIMENTS = (
                 },
             )
         ],
+        most_probes=500,
     ),
     Experiment(
         "yaleb-rejection",
