@@ -70,15 +70,20 @@ def code_image(operator: Callable[[Faces], Codes], size: Size | None = None) -> 
 def _encode(faces: Faces, paths: Sequence[Path], weights: Sequence[int] | None = None) -> Codes:
     """The first edge is the most significant bit, unless `weights` says otherwise."""
     _, height, width = faces.shape
-    padded = np.pad(faces, ((0, 0), (_REACH, _REACH), (_REACH, _REACH)), mode="edge")
+    rows, columns = (np.arange(-_REACH, length + _REACH) for length in (height, width))
+    padded = faces.take(rows, axis=1, mode="clip").take(columns, axis=2, mode="clip")
+    # In the flat array each neighbour is a fixed distance away, so a comparison is one contiguous pass.
+    flat, margin = padded.ravel(), _REACH * len(columns) + _REACH
 
     def at(offset: Offset) -> Faces:
-        top, left = _REACH + offset[0], _REACH + offset[1]
-        return padded[:, top : top + height, left : left + width]
+        start = margin + offset[0] * len(columns) + offset[1]
+        return flat[start : start + flat.size - 2 * margin]
 
     edges = [edge for path in paths for edge in pairwise(path)]
     weights = weights or [1 << bit for bit in reversed(range(len(edges)))]
-    codes = np.zeros(faces.shape, np.uint16)
+    codes = np.zeros(flat.size, np.uint16)
     for (start, end), weight in zip(edges, weights, strict=True):
-        codes += np.multiply(at(end) > at(start), weight, dtype=np.uint16)
-    return codes
+        rises = (at(end) > at(start)).astype(np.uint16)
+        rises *= weight
+        codes[margin:-margin] += rises
+    return codes.reshape(padded.shape)[:, _REACH:-_REACH, _REACH:-_REACH]

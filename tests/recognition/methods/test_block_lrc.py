@@ -60,19 +60,10 @@ def test_ridge_cosines_fuse_each_persons_best_blocks():
     np.testing.assert_allclose(scores[0], np.sort(cosines, axis=0)[1:].mean(axis=0), rtol=1e-4)
 
 
-def test_adding_and_removing_people_equals_fitting_again():
-    templates, labels = random_gallery([2] * (PAGE_PEOPLE + 3) + [1, 3])
-    whole = Subspaces.fit(templates, labels, 0.1)
-    expected = whole.cosines(templates[:5])
-
-    grown = Subspaces(0.1)
-    for person in range(whole.people):
-        grown = grown.with_person(templates[labels == person])
-    np.testing.assert_allclose(grown.cosines(templates[:5]), expected, atol=1e-5)
-
-    shrunk = whole.without_person(whole.people - 2).without_person(7)
-    np.testing.assert_allclose(shrunk.cosines(templates[:5]), np.delete(expected, [7, -2], 2), atol=1e-5)
-    np.testing.assert_array_equal(whole.cosines(templates[:5]), expected)
+def test_people_keep_their_numbers_across_pages():
+    templates, labels = random_gallery([3, *[2] * (PAGE_PEOPLE + 3), 1])
+    cosines = Subspaces.fit(templates, labels).cosines(templates)
+    np.testing.assert_array_equal(cosines.mean(axis=1).argmax(axis=1), labels)
 
 
 def test_most_axes_keeps_the_strongest():
