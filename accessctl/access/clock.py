@@ -16,8 +16,13 @@ class ClockWatch:
     def __init__(self) -> None:
         self._believed: timedelta | None = None
         self._jumped_at: float | None = None
+        self.is_guessing = False
+        """The machine has gone on from a saved time, with nothing to correct it."""
 
     def find_fault(self, wall: datetime, monotonic: float, last_event: datetime | None) -> str | None:
+        if self.is_guessing:
+            self._believed = self._jumped_at = None
+            return "the clock has not been set since the machine started"
         if wall < (last_event or EARLIEST) - TOLERANCE:
             # The jump that puts this right, such as a time server's first answer, is believed at once.
             self._believed = self._jumped_at = None

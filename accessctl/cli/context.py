@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from accessctl.cli.output import progress_bar
+from accessctl.cli.output import progress_bar, say
 from accessctl.errors import UserError
 from accessctl.site.site import Site, default_folder
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 def open_site(context: typer.Context) -> Site:
     site = Site(Path(context.find_root().params["site"] or default_folder()))
+    if site.is_new:
+        say(f"Made a new site in {site.folder}.")
     context.call_on_close(site.close)
     return site
 

@@ -35,10 +35,10 @@ def mode(
     from accessctl.site import entry
 
     site = open_site(context)
-    for door_id in [door] if door else site.settings.doors:
+    for door_id in [door] if door else site.door_ids:
         entry.set_mode(site, door_id, mode)
         note_action(site, "set a door's mode", detail=f"{door_id}: {mode}")
-        say(f"{site.settings.door_name(door_id)}: {mode}")
+        say(f"{door_id}: {mode}, in {site.folder}")
 
 
 @app.command()

@@ -60,6 +60,8 @@ def log(
         latest = log.latest(site, wanted, _SHOWN if limit is None else limit)
         entries = [event for event in reversed(latest) if event.number <= newest]
         if not entries and not follow:
+            if door:
+                site.check_door(door)  # Only now, as the log may hold doors that are gone.
             say("The log has no such entries." if newest else "The log is empty.")
     if follow:
         entries = chain(entries, chain.from_iterable(log.follow(site, wanted, newest)))

@@ -5,7 +5,6 @@ import signal
 import sys
 import threading
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,7 +59,7 @@ def run(
         printer = running.enter_context(ThreadPoolExecutor(1))
         with progress_bar("Loading people") as progress:
             service = Service(site, progress, cameras)
-            service.listeners.append(partial(printer.submit, show))
+            service.listeners.append(lambda event: printer.submit(show, event))
             running.enter_context(service)
         say(f"Site: {site.folder}")
         _serve_panel(running, service)
@@ -103,10 +102,23 @@ def demo(
 
 
 def _serve_panel(running: ExitStack, service: "Service") -> None:
+    """A port that is taken, or a network that is not up yet, is an alarm and stops no door."""
     from accessctl.panel.server import serving
+    from accessctl.service.worker import Worker
 
-    for line in running.enter_context(serving(service)):
-        say(line)
+    panel, said = running.enter_context(ExitStack()), list[str]()
+
+    def start() -> None:
+        if not said:
+            said.extend(panel.enter_context(serving(service)))
+            say("\n".join(said))
+
+    with service.alarms.guard(None, "panel"):
+        start()
+    if not said:
+        retrier = Worker(service.alarms, None, "panel", start, pause=5)
+        retrier.start()
+        running.callback(retrier.stop)
 
 
 def _stop_on_signals() -> threading.Event:

@@ -16,7 +16,7 @@ from accessctl.config.integrations import MqttSettings, WebhookSettings
 from accessctl.config.panel import PanelSettings
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.config.section import Section, SitePath
-from accessctl.errors import NotFoundError, UserError
+from accessctl.errors import UserError
 
 
 class RetentionSettings(Section):
@@ -54,19 +54,15 @@ class Settings(Section):
                 raise ValueError(f"doors.{door_id} has an MQTT device, but there is no [mqtt] section")
         return self
 
-    def door(self, door_id: str) -> DoorSettings:
-        if door_id not in self.doors:
-            raise NotFoundError(f'There is no door "{door_id}". The doors are: {", ".join(self.doors)}.')
-        return self.doors[door_id]
-
     def door_name(self, door_id: str) -> str:
         door = self.doors.get(door_id)
         return (door and door.name) or door_id.replace("_", " ").capitalize()
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, folder: Path | None = None) -> Settings:
+    """Relative paths start at ``folder``, which by default is the file's own."""
     try:
-        return Settings.model_validate(read_toml(path), context=path.parent)
+        return Settings.model_validate(read_toml(path), context=folder or path.parent)
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors())) from None
 
@@ -81,6 +77,10 @@ def _explain(fault: ErrorDetails) -> str:
         message = "unknown key"
         if close:
             message += " in this section" if close == where[-1:] else f"; did you mean {close[0]}?"
+    elif fault["type"] == "union_tag_not_found":
+        message = 'say what it is, as in kind = "gpio"'
+    elif fault["type"] == "union_tag_invalid":
+        message = f"kind should be one of {fault['ctx']['expected_tags']}"
     elif fault["type"] == "zoneinfo_str":
         message = 'unknown time zone; write one such as "Europe/Prague"'
     elif fault["type"] == "string_pattern_mismatch":

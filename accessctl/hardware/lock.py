@@ -1,6 +1,5 @@
 """Drives a relay from a thread of its own, so that relocking waits on nothing else."""
 
-import math
 import queue
 import threading
 import time
@@ -79,7 +78,7 @@ class Lock:
     def _lock(self) -> None:
         locked = not self._relay.takes_lock_orders or self._try("lock", self._relay.lock)
         self.is_unlocked = False
-        self._lock_at = math.inf if locked else time.monotonic() + _RETRY_SECONDS
+        self._lock_at = time.monotonic() + (self._relay.lock_again_seconds if locked else _RETRY_SECONDS)
 
     def _try(self, verb: str, action: Callable[[], None]) -> bool:
         cause = None

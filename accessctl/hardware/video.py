@@ -24,6 +24,7 @@ Capture = tuple[float, Callable[[], Image]]
 """When a picture was taken, on the monotonic clock, and how to get it. Most are dropped unconverted."""
 
 _URL = re.compile(r"(?P<scheme>\w+)://(?:(?P<user>[^:/]+):(?P<password>.*)@)?(?P<host>[^/?#]*)(?P<rest>.*)")
+_LOOKS_LIKE_A_PATH = re.compile(r"^\d+/|@[\w-]+[.:][\w.:-]+/")
 _ALREADY_QUOTED = re.compile(r"([\w.~!$&'()*,;=-]|%[0-9a-fA-F]{2})*", re.ASCII)
 _STREAM_FORMATS = {"rtsp": "rtsp", "rtsps": "rtsp", "http": "mpjpeg", "https": "mpjpeg"}
 _STREAM_OPTIONS = {
@@ -55,6 +56,11 @@ def video_source(address: str, size: tuple[int, int], folder: Path) -> VideoSour
         return VideoSource(str(device), partial(_webcam, device, size))
     url = _URL.fullmatch(address)
     if url and (scheme := url["scheme"].lower()) in _STREAM_FORMATS:
+        if _LOOKS_LIKE_A_PATH.search(url["password"] or ""):
+            raise CameraError(
+                "It is not clear which @ in the camera's address ends the login. "
+                "Write any other @ as %40, and a / in the password as %2F."
+            )
         login = f"{_quoted(url['user'])}:{_quoted(url['password'])}@" if url["user"] else ""
         whole = f"{scheme}://{login}{url['host']}{url['rest']}"
         label = f"{scheme}://{url['host'].rpartition('@')[2]}"

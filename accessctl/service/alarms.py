@@ -39,10 +39,13 @@ class Alarms:
         with self._changing:
             return list(self._active.values())
 
+    def is_raised(self, door: str | None, name: str) -> bool:
+        return (door, name) in self._active
+
     def set(self, door: str | None, name: str, message: str | None) -> None:
         """Raise an alarm or, with no message, clear it. Only a change is told. Never waits."""
         with self._changing:
-            if bool(message) == ((door, name) in self._active):
+            if bool(message) == self.is_raised(door, name):
                 return
             if message:
                 event = Event(door, Kind.ALARM, Outcome.ALARM, message, decided_by=name)
@@ -65,7 +68,7 @@ class Alarms:
         except (UserError, OSError) as error:
             self.set(door, name, f"{name} failed: {error}")
         except Exception as error:
-            if (door, name) not in self._active:
+            if not self.is_raised(door, name):
                 log.exception("%s failed", name)
             self.set(door, name, f"{name} failed: unexpected {type(error).__name__}")
         else:

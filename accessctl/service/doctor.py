@@ -1,14 +1,11 @@
 """Checks an installation from end to end. It never unlocks a door."""
 
-import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
 
 import numpy as np
 
@@ -98,17 +95,10 @@ def _model(site: Site) -> Finding:
 
 def _clock(site: Site) -> Finding:
     now = f"{datetime.now(site.zone):%Y-%m-%d %H:%M} in {site.zone}"
-    if fault := entry.clock_fault(site):
-        fix = "set the clock; if it is right, run: accessctl door trust-clock"
-        return Finding("clock", Status.FAILED, f"{now}: {fault}", fix)
-    unkept = not Path("/sys/class/rtc/rtc0").exists() and not _is_synchronized()
-    fault = f"{now}, with no time server or clock battery to keep it" if unkept else None
-    return _finding("clock", fault, now, "fit a clock module, or use a time server", Status.WARNING)
-
-
-def _is_synchronized() -> bool:
-    command = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
-    return bool(shutil.which(command[0])) and subprocess.run(command, capture_output=True).stdout == b"yes\n"
+    health.check_timekeeping(site)
+    fault = entry.clock_fault(site)
+    fix = "use a time server or a clock module; if the time is right, run: accessctl door trust-clock"
+    return _finding("clock", fault and f"{now}: {fault}", now, fix)
 
 
 def _running_service() -> Finding:

@@ -58,7 +58,7 @@ class Door:
         self.id = door_id
         self._site = site = gallery.site
         self._alarms = alarms
-        self.settings = settings = site.settings.door(door_id)
+        self.settings = settings = site.settings.doors[door_id]
         camera = camera or Camera(
             video_source(settings.camera.get_secret_value(), settings.camera_size, site.folder)
         )

@@ -26,7 +26,7 @@ _HOLD_SECONDS, _RENEW_SECONDS = 30, 10
 class Gate:
     def __init__(self, site: Site, door: str, alarms: Alarms, publish: Callable[[Event], None]) -> None:
         self._site, self._door, self._alarms, self._publish = site, door, alarms, publish
-        self._settings = site.settings.door(door)
+        self._settings = site.settings.doors[door]
         self._chores: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._last_grant: Event | None = None
         self._renewed_at: float | None = None
@@ -72,7 +72,10 @@ class Gate:
         hold = False
         try:
             self._follow_mode()
-            hold = entry.should_hold_open(self._site, self._door)
+            # While nothing can be written, nobody could order a lockdown.
+            hold = not self._alarms.is_raised(None, DATABASE) and entry.should_hold_open(
+                self._site, self._door
+            )
         finally:
             self._hold_open(hold)
 

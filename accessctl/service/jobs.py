@@ -38,6 +38,13 @@ class Jobs:
     def stop(self) -> None:
         self.scheduler.shutdown(wait=False)
 
+    def recall_from_the_future(self) -> None:
+        """A job that ran while the clock was ahead would otherwise wait for that day to come again."""
+        now = datetime.now(UTC)
+        for job in self.scheduler.get_jobs() if self.scheduler.running else ():
+            if job.next_run_time - now > timedelta(hours=26):
+                job.modify(next_run_time=now)
+
     def hourly(self) -> None:
         self._run("clean-up", retention.expire_pictures, backup.remove_scratch)
 

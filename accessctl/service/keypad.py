@@ -19,7 +19,7 @@ PIN_SECONDS = 20
 class Keypad:
     def __init__(self, site: Site, door: str, gate: Gate) -> None:
         self._site, self._door, self._gate = site, door, gate
-        self._entry = site.settings.door(door).entry
+        self._entry = site.settings.doors[door].entry
         # One guess at a time, or many could be made before the first is counted.
         self._guessing = threading.Lock()
         self._changing = threading.Lock()

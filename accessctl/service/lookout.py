@@ -71,7 +71,7 @@ class Lookout:
         if self.view:
             self._frame_seconds += 0.1 * (max(frame.time - self.view.frame.time, 0.001) - self._frame_seconds)
         self._picture.see(frame)
-        if not self.is_scanning:
+        if self._picture.fault or not self.is_scanning:
             self.view = View(frame, Scene())
             self._end_visits()
             return

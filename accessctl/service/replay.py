@@ -29,7 +29,8 @@ class Replay:
     def __init__(self, gallery: Gallery, door: str | None = None) -> None:
         self._gallery = gallery
         self._door = door or next(iter(gallery.site.settings.doors))
-        self._settings = gallery.site.settings.door(self._door)
+        gallery.site.check_door(self._door)
+        self._settings = gallery.site.settings.doors[self._door]
         self.frames = 0
 
     def visits_in(self, source: Source, progress: Progress = unwatched) -> list[ReplayedVisit]:

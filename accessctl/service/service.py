@@ -94,6 +94,8 @@ class Service:
         settings = self.site.settings
         # Loading a large gallery takes a while, and a crash may have left a relay on.
         health.relock_all(self.site)
+        health.remember_settings(self.site)
+        health.check_timekeeping(self.site)
         self.gallery = Gallery(self.site, self._progress)
         self.trainer = Trainer(self.gallery, self.alarms)
         self.jobs = Jobs(self.site, self.alarms, self.trainer)
@@ -112,6 +114,7 @@ class Service:
             Worker(self.alarms, None, "gallery", self.gallery.refresh, pause=0.1),
             Worker(self.alarms, None, "training", self.trainer.step, pause=0.25),
             Worker(self.alarms, None, "health check", self._check_health, pause=1),
+            Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             self.jobs,
             *(self._mqtt_parts(broker) if broker else []),
             *self._webhook_parts(),
@@ -169,6 +172,11 @@ class Service:
         health.probe_database(self.site)
         self.alarms.set(None, "clock", entry.clock_fault(self.site))
         self.alarms.write_to_log()
+
+    def _keep_time(self) -> None:
+        if self.site.clock.is_guessing:
+            health.check_timekeeping(self.site)
+        self.jobs.recall_from_the_future()
 
     def _log_last_alarms(self) -> None:
         with self.alarms.guard(None, "health check"):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from accessctl import shipped
 from accessctl.errors import UserError
-from accessctl.site import erasure
+from accessctl.site import entry, erasure
 from accessctl.site.site import Site, sync, written_whole
 from accessctl.store import admins, facts, people
 from accessctl.store.database import Database, StoreError
@@ -53,6 +53,8 @@ def back_up_nightly(site: Site) -> None:
     if days:
         site.db.verify()
         back_up(site, newest := _automatic_path(site, ".zip"))
+    if entry.clock_fault(site):
+        return
     for path in site.settings.backups.folder.glob(f"*{_AUTOMATIC}*"):
         if path != newest and time.time() - path.stat().st_mtime > (days or 7) * 86_400 - 3600:
             path.unlink()
@@ -61,7 +63,7 @@ def back_up_nightly(site: Site) -> None:
 def restore(site: Site, source: Path) -> Path | None:
     """Replace the site's data once the backup has proved sound. Returns where the old data was put.
 
-    Erasures, suspensions, door modes, admins and tokens stay as they are now, as does an edited config.toml.
+    What was withdrawn since the backup stays withdrawn, and an edited config.toml stays as it is.
     """
     with site.exclusive("Stop it before restoring."), _scratch(site) as scratch:
         _unpack(source, scratch)
@@ -134,9 +136,7 @@ def _retire_live_data(site: Site, restored: Database) -> Path:
         return Path(shutil.copy(site.database_file, _automatic_path(site, ".damaged.db")))
     back_up(site, set_aside := _automatic_path(site, ".zip"))
     with site.db.read() as live, restored.write() as connection:
-        for person in people.search(live):
-            if person.suspended:
-                people.update(connection, person.id, suspended=True)
+        people.carry_over_withdrawals(live, connection)
         for name, value in facts.starting(live, "mode:").items():
             facts.put(connection, name, value)
         admins.carry_over(live, connection)

@@ -10,11 +10,13 @@ from sqlalchemy import Connection
 
 from accessctl.access.rules import Mode, Moment, Refusal, Standing, find_refusal, is_held_open
 from accessctl.access.visit import Verdict
+from accessctl.hardware import timekeeping
 from accessctl.site.site import Site
 from accessctl.store import events, facts, people, rules
 from accessctl.store.events import Event, Kind, Outcome, Relay
 
 MOST_PICTURES = 500
+TRUSTED_BOOT = "clock_trusted_in_boot"
 
 _LAST_EVENT = "last_event_time"
 
@@ -87,7 +89,7 @@ def mode_of(site: Site, door: str) -> Mode:
 
 
 def set_mode(site: Site, door: str, mode: Mode) -> None:
-    site.settings.door(door)
+    site.check_door(door)
     with site.db.write() as connection:
         if _mode(connection, door) is not mode:
             facts.put(connection, f"mode:{door}", mode)
@@ -95,7 +97,7 @@ def set_mode(site: Site, door: str, mode: Mode) -> None:
 
 
 def should_hold_open(site: Site, door: str) -> bool:
-    schedule = site.settings.door(door).hold_open
+    schedule = site.settings.doors[door].hold_open
     if not schedule:
         return False
     with site.db.read() as connection:
@@ -108,8 +110,9 @@ def clock_fault(site: Site) -> str | None:
 
 
 def trust_clock(site: Site) -> None:
-    """For when the clock is right and the last event's time was wrong."""
+    """For when the clock is right: it was set by hand, or the last event's time was wrong."""
     with site.db.write() as connection:
+        facts.put(connection, TRUSTED_BOOT, timekeeping.boot_id())
         facts.put(connection, _LAST_EVENT, datetime.now(UTC).isoformat())
 
 

@@ -30,7 +30,7 @@ def delete_group(site: Site, group_id: str) -> None:
 
 def add_rule(site: Site, group_id: str, door: str | None, hours: Hours, on_holidays: bool) -> str:
     if door is not None:
-        site.settings.door(door)
+        site.check_door(door)
     with site.db.write() as connection:
         return rules.add_rule(connection, _existing(connection, group_id).id, door, hours, on_holidays)
 

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from accessctl import shipped
 from accessctl.access.clock import ClockWatch
 from accessctl.config.file import read_toml
-from accessctl.errors import UserError
+from accessctl.errors import NotFoundError, UserError
 
 if TYPE_CHECKING:
     from accessctl.config.settings import Settings
@@ -31,6 +31,7 @@ class Site:
         self.model_folder = self.folder / "models" / "site"
         self.clock = ClockWatch()
         try:
+            self.is_new = not self.config_file.exists()
             self._lay_out()
         except OSError as error:
             raise UserError(f"Cannot use {self.folder} as a site: {error.strerror}.") from None
@@ -43,9 +44,29 @@ class Site:
 
     @cached_property
     def db(self) -> "Database":
-        from accessctl.store.database import Database
+        from accessctl.store.database import Database, StoreError
 
-        return Database(self.database_file)
+        # A lost database must not pass for a new site, with no lockdown and nothing worth backing up.
+        marker = self.gallery_folder / "had-a-database"
+        if marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
+            raise StoreError(
+                f"The database {self.database_file} is missing or empty. Restore a backup or, "
+                f"to start again with nobody enrolled, delete {marker}."
+            )
+        database = Database(self.database_file)
+        if not marker.exists():
+            marker.touch(0o600)
+        return database
+
+    @cached_property
+    def door_ids(self) -> list[str]:
+        """Read without the other settings, so that a mistake or a missing secret cannot stop a lockdown."""
+        doors = read_toml(self.config_file).get("doors")
+        return list(doors if isinstance(doors, dict) and doors else self.settings.doors)
+
+    def check_door(self, door_id: str) -> None:
+        if door_id not in self.door_ids:
+            raise NotFoundError(f'There is no door "{door_id}". The doors are: {", ".join(self.door_ids)}.')
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -83,7 +104,7 @@ class Site:
         for folder in (self.gallery_folder, self.model_folder.parent):
             folder.mkdir(0o700, exist_ok=True)
         self.gallery_folder.chmod(0o700)
-        if not self.config_file.exists():
+        if self.is_new:
             with written_whole(self.config_file) as partial:
                 shutil.copyfile(shipped.CONFIG, partial)
 

@@ -105,6 +105,20 @@ def delete(connection: Connection, person_id: str) -> bool:
     return bool(connection.execute(people.delete().where(people.c.id == person_id)).rowcount)
 
 
+def carry_over_withdrawals(live: Connection, restored: Connection) -> None:
+    """So that a restore brings back no old PIN, and undoes no suspension or earlier last day."""
+    now = {row.id: row for row in live.execute(select(people))}
+    taken = {row.pin_number for row in now.values()}
+    before = restored.execute(select(people)).all()
+    restored.execute(people.update().values(pin_number=None, pin_hash=None))
+    for then in before:
+        current = now.get(then.id, then)
+        last_day = min(filter(None, (then.valid_until, current.valid_until)), default=None)
+        update(restored, then.id, suspended=then.suspended or current.suspended, valid_until=last_day)
+        if then.id in now or then.pin_number not in taken:
+            update(restored, then.id, pin_number=current.pin_number, pin_hash=current.pin_hash)
+
+
 def rewrite_names(connection: Connection) -> None:
     """Free every page of the names and write them anew, as SQLite can leave deleted rows in shared pages."""
     for statement in (

@@ -24,7 +24,7 @@ class PictureWatch:
         self.fault: str | None = None
 
     def see(self, frame: Frame) -> None:
-        if frame.time < self._next_sample_at:
+        if frame.time < self._next_sample_at and not self.fault:
             return
         self._samples += 1
         self._next_sample_at = frame.time + _SAMPLE_SECONDS[self._samples % len(_SAMPLE_SECONDS)]

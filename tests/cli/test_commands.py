@@ -1,13 +1,16 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 
 import pytest
 
+from accessctl.site import health
 from tests.faces import photo_path
 from tests.media import scene, standing, write_clip
 from tests.rigs.doorway import STILLS
+from tests.rigs.serial_board import SerialBoard
 from tests.rigs.servers import RtspServer
 from tests.support import shared
 
@@ -67,6 +70,7 @@ def test_the_log_filters_and_exports(cli, site):
         (["enroll", " ", "a.jpg"], "cannot be empty"),
         (["people", "suspend", "Nobody"], "Nobody is called"),
         (["log", "--since", "last week"], "not a time"),
+        (["log", "--door", "frnt"], "The doors are: front"),
         (["replay", __file__], "not an MP4"),
         (["backup", "/no/such/folder/b.zip"], "no folder"),
         (["restore", __file__, "--yes"], "not an accessctl backup"),
@@ -94,10 +98,36 @@ def test_doctor_says_what_is_wrong_and_how_to_fix_it(cli, site, tmp_path):
     }
 
 
+def test_a_mistake_in_the_settings_stops_neither_lockdown_nor_the_stop_hook(cli, site):
+    with SerialBoard() as board:
+        good = f'[doors.front]\nlock = {{ kind = "serial", port = "{board.port}" }}\n'
+        site.config_file.write_text(good)
+        health.remember_settings(site)
+        site.config_file.write_text(good + 'camera = { env = "NOT_SET_ANYWHERE" }')
+        assert cli("door", "mode", "lockdown").code == 0
+        site.config_file.write_text("[doors")
+        assert (cli("door", "relock").code, board.orders) == (0, ["off"])
+
+
+def test_the_doors_run_even_if_the_panel_cannot(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        site.config_file.write_text(
+            f'panel.port = {taken.getsockname()[1]}\ndoors.front.camera = "absent.mp4"'
+        )
+        command = ["timeout", "100", *ACCESSCTL, "run"]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ) as service:
+            assert any("panel failed" in line for line in service.stdout)
+            taken.close()
+            assert any("http://127.0.0.1" in line for line in service.stdout)
+            service.terminate()
+
+
 def test_a_new_site_is_private_and_nothing_else_is_printed(tmp_path):
     command = [*ACCESSCTL, "enroll", "A", photo_path(5, 1)]
     result = subprocess.run(command, capture_output=True, text=True, umask=0o022, check=True)
-    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 2)
     assert [path for path in (tmp_path / "site").glob("**/*") if path.stat().st_mode & 0o077] == []
 
 

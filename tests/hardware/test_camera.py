@@ -131,7 +131,11 @@ def test_labels_hold_only_the_host(address):
     assert source(address).label.endswith("://cam")
 
 
-def test_a_mistyped_address_is_refused_without_being_quoted():
-    with pytest.raises(UserError, match="must start with") as failure:
-        source("rstp://me:s3cret@cam")
+@pytest.mark.parametrize(
+    "address",
+    ["rstp://me:s3cret@cam", "rtsp://cam:554/password=a@s3cret", "rtsp://me:x@cam.local/?key=a@s3cret"],
+)
+def test_a_mistyped_or_ambiguous_address_is_refused_without_being_quoted(address):
+    with pytest.raises(UserError, match="camera's address") as failure:
+        source(address)
     assert "s3cret" not in str(failure.value)

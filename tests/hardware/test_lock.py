@@ -86,3 +86,11 @@ def test_an_order_that_waited_behind_a_hung_relay_is_dropped(lock, relay, monkey
     relay.responsive.set()
     assert wait_until(lambda: reports) == [False]
     assert "on" not in relay.orders
+
+
+def test_a_relay_that_dies_while_idle_is_noticed(lock, relay):
+    relay.lock_again_seconds = 0.01
+    lock.relock()
+    wait_until(lambda: len(relay.orders) > 3)
+    relay.broken = True
+    wait_until(lambda: relay.faults[-1])

@@ -123,3 +123,6 @@ def test_an_mqtt_relay_must_confirm_afresh():
             driver.unlock(5, math.inf)
         client.message_callback_add("relay", lambda c, _, message: c.publish("state", message.payload))
         driver.unlock(5, math.inf)
+        client.message_callback_remove("relay")
+        with pytest.raises(UserError, match="did not confirm"):
+            driver.lock()

@@ -121,6 +121,21 @@ def test_a_clock_jump(site, relay, days):
     assert [event.outcome for event in service.logged(Kind.ALARM)] == [Outcome.ALARM, Outcome.NOTICE]
 
 
+def test_a_locked_database_ends_opening_hours(site, relay, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.5)
+    with doorway(site, relay.config + '\nhold_open = ["mon-sun 00:00-24:00"]') as service:
+        wait_until(lambda: relay.orders.count("on") == 2)
+        with locked(site):
+            wait_until(lambda: service.alarm("database") and not relay.is_on)
+        wait_until(lambda: relay.is_on)
+
+
+def test_jobs_come_back_from_a_clock_that_was_ahead(site):
+    with doorway(site) as service:
+        service.jobs.scheduler.modify_job("nightly", next_run_time=datetime.now(UTC) + timedelta(90))
+        wait_until(lambda: retraining.last_report(site))
+
+
 def test_a_crash_in_recognition(enrolled_site, monkeypatch):
     with doorway(enrolled_site) as service:
         with monkeypatch.context() as patch, service.standing(5):

@@ -3,13 +3,14 @@ import os
 import zipfile
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 import time_machine
 
 from accessctl.access.rules import Mode
 from accessctl.errors import UserError
-from accessctl.site import backup, entry, erasure, log, people, retention
+from accessctl.site import backup, entry, erasure, log, people, pins, retention
 from accessctl.site.gallery import Gallery
 from accessctl.site.identification import identify
 from accessctl.site.site import Site
@@ -64,6 +65,27 @@ def test_erasures_hold_even_when_the_database_is_destroyed(enrolled_site, saved)
     enrolled_site.database_file.write_bytes(b"rubbish" * 1000)
     backup.restore(enrolled_site, saved)
     assert names(enrolled_site) == ["ORL 10", "ORL 6"]
+
+
+def test_restoring_brings_back_no_old_pin_or_later_last_day(site, tmp_path):
+    person = people.add(site, "A")
+    old = pins.issue_pin(site, person.id)
+    backup.back_up(site, tmp_path / "saved.zip")
+    new = pins.issue_pin(site, person.id)
+    people.set_validity(site, person.id, None, date(2027, 1, 1))
+    backup.restore(site, tmp_path / "saved.zip")
+    assert (pins.holder_of(site, old), pins.holder_of(site, new)) == (None, person.id)
+    assert people.get(site, person.id).valid_until == date(2027, 1, 1)
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_database_does_not_pass_for_a_new_site(enrolled_site, saved, lose):
+    enrolled_site.close()
+    lose(enrolled_site.database_file)
+    with pytest.raises(UserError, match="missing or empty"):
+        names(enrolled_site)
+    backup.restore(enrolled_site, saved)
+    assert len(names(enrolled_site)) == 3
 
 
 def rewritten(path, name, content):

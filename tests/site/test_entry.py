@@ -6,7 +6,8 @@ import time_machine
 from accessctl.access.rules import Mode, Refusal
 from accessctl.config.hours import ALWAYS
 from accessctl.errors import UserError
-from accessctl.site import entry, log, people, pins, rules
+from accessctl.hardware import timekeeping
+from accessctl.site import entry, health, log, people, pins, rules
 from accessctl.site.site import Site
 from accessctl.store import events
 from accessctl.store.events import Event, Kind, Outcome, Relay
@@ -74,6 +75,18 @@ def test_an_event_from_the_future_can_be_overruled(site, member):
         attempt(site, member)
     assert entry.clock_fault(site)
     entry.trust_clock(site)
+    assert entry.clock_fault(site) is None
+
+
+def test_a_pi_that_went_on_from_its_saved_time_is_doubted_until_somebody_vouches(site, tmp_path, monkeypatch):
+    (tmp_path / "rtc").write_text("12")
+    monkeypatch.setattr(timekeeping, "HARDWARE_CLOCK", tmp_path / "rtc")
+    monkeypatch.setattr(timekeeping, "SAVED_TIMES", [tmp_path])
+    monkeypatch.setattr(timekeeping, "is_synchronized", lambda: False)
+    health.check_timekeeping(site)
+    assert "not been set" in entry.clock_fault(site)
+    entry.trust_clock(site)
+    health.check_timekeeping(site)
     assert entry.clock_fault(site) is None
 
 

@@ -36,13 +36,13 @@ class MqttRelay(Relay):
             client.connect(self._broker.host, self._broker.port)
             _await(client, client.is_connected, "the broker did not accept the connection")
             if topic := self._settings.state_topic:
-                fresh_only = SubscribeOptions(retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND)
-                client.subscribe(topic, options=fresh_only)
+                # A retained "off" is the relay's last word, but a retained "on" may be from any time.
+                skip_retained = SubscribeOptions.RETAIN_DO_NOT_SEND if payload == self._settings.on else 0
+                client.subscribe(topic, options=SubscribeOptions(retainHandling=skip_retained))
             check_in_time(deadline)
             sent = client.publish(self._settings.topic, payload, qos)
             _await(client, sent.is_published, "the broker did not take the order")
-            # Many relays report only changes, so silence after an order to lock means nothing.
-            if topic and payload == self._settings.on:
+            if topic:
                 _await(client, lambda: payload.encode() in states, f"it did not confirm on {topic}")
         except (OSError, RuntimeError) as error:
             raise RelayError(f"the broker cannot be reached ({error})") from None

@@ -17,6 +17,8 @@ class RelayError(UserError):
 
 class Relay(ABC):
     takes_lock_orders = True
+    lock_again_seconds = 30.0
+    """Repeating the order locks a relay that missed it, and finds a dead one before a member does."""
 
     @abstractmethod
     def unlock(self, seconds: float, deadline: float) -> None:

@@ -99,6 +99,8 @@ def pulse_time(seconds: float) -> int:
 
 
 class HttpRelay(_WebRelay):
+    lock_again_seconds = math.inf  # It may be a motor on a battery.
+
     def __init__(self, settings: HttpLock) -> None:
         token = settings.authorization
         super().__init__(headers={"Authorization": token.get_secret_value()} if token else {})
