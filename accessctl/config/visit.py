@@ -12,7 +12,7 @@ Zone = tuple[float, float, float, float]
 
 class VisitSettings(Section):
     liveness: Liveness = "passive"
-    smallest_face: int = Field(56, ge=40, le=1000)
+    smallest_face: int = Field(default=56, ge=40, le=1000)
     """Pixels from cheek to cheek."""
     zone: Zone = (0, 0, 1, 1)
     """Left, top, right and bottom, as shares of the frame."""
