@@ -1,10 +1,8 @@
-"""The blocks that a face is matched by, and which of them each cover leaves clear."""
+"""The overlapping blocks that a face is matched by, and which of them each cover leaves clear."""
 
 from dataclasses import dataclass
 
 from accessctl.recognition.match import Cover
-
-DIMENSIONS = 320
 
 
 @dataclass(frozen=True)
@@ -25,12 +23,7 @@ BLOCKS = (
     Block((range(6), range(8, 16)), Cover.EYES),
 )
 
-COVERS = (Cover.NONE, Cover.LOWER, Cover.EYES)
-"""Those under which enough is left to recognize."""
+WIDEST = {block.survives: index for index, block in enumerate(BLOCKS)}
+"""The largest clear block under each cover that leaves enough to recognize."""
 
-CLEAR = {cover: [index for index, block in enumerate(BLOCKS) if block.survives is cover] for cover in COVERS}
-
-
-def joint_cover(one: Cover, other: Cover) -> Cover:
-    """What is hidden on either of two faces."""
-    return Cover.BOTH if one and other and one is not other else one or other
+CLEAR = {cover: [index] if cover else list(range(len(BLOCKS))) for cover, index in WIDEST.items()}

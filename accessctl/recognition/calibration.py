@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from accessctl.recognition.embedding import Levels
 from accessctl.recognition.match import Cover
 
+_EMBEDDING_SHARES = {"bare": 0.6, "lower": 0.5, "eyes": 0.4}
+"""Networks are trained on bare faces, so the blocks count for more under a cover."""
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -40,6 +43,19 @@ class Calibration(_Record):
     lower: Bar
     eyes: Bar
     embedding: EmbeddingFile | None = None
+    before: "Calibration | None" = None
+    """What the model came with, if the site has calibrated it since."""
 
     def bar(self, cover: Cover) -> Bar:
         return {Cover.LOWER: self.lower, Cover.EYES: self.eyes}.get(cover, self.bare)
+
+    def fused_with(self, embedding: EmbeddingFile) -> "Calibration":
+        """With the embedding's share in each score. The bars must be fitted anew."""
+        bars = {
+            name: getattr(self, name).model_copy(update={"embedding_share": share})
+            for name, share in _EMBEDDING_SHARES.items()
+        }
+        return self.model_copy(update={"embedding": embedding, **bars})
+
+    def as_file(self) -> bytes:
+        return self.model_dump_json(indent=2, exclude_defaults=True).encode() + b"\n"

@@ -8,14 +8,17 @@ from typing import BinaryIO, Self
 import cv2
 import numpy as np
 
-from accessctl.recognition.blocks import BLOCKS, CLEAR, DIMENSIONS
+from accessctl.recognition.blocks import BLOCKS, WIDEST
 from accessctl.recognition.features.frontal import WIDTH, FrontalWarp, rotation_onto
+from accessctl.recognition.features.light import light_pattern
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.features.texture import CELL, CHANNELS, COLUMNS, ROWS, texture
 from accessctl.recognition.match import Cover, Outline
 from accessctl.vision.align import Points, fit_similarity, inverse, move
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
+
+THUMBNAIL_SIZE = (36, 48)
 
 _TURN_WEIGHT = 0.03  # Per degree of yaw. The half that faces the camera counts for more.
 _SHAPE_POINTS = np.s_[::3]
@@ -54,6 +57,9 @@ class Look:
         levels = cv2.resize(self.frontal, (2 * COLUMNS, ROWS), interpolation=cv2.INTER_AREA).ravel()
         brightness = np.log(levels + np.float32(8))
         return np.concatenate([coarse.ravel(), 0.3 * (brightness - brightness.mean())])
+
+    def thumbnail(self) -> Image:
+        return np.asarray(cv2.resize(self.frontal, THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
 
     def to_mean_face(self) -> np.typing.NDArray[np.float64]:
         return fit_similarity(self.landmarks, self.mean_face)
@@ -107,7 +113,9 @@ class Descriptor:
     block_axes: tuple[Floats, ...]
     """The LDA of each block, over its rows and the shape."""
     cohort: Floats
-    """``(blocks, groups, DIMENSIONS)``: averages of groups of background people who look alike."""
+    """``(blocks, groups, dimensions)``: averages of groups of background people who look alike."""
+    light_mean: Floats
+    light_spread: Floats
 
     @classmethod
     def read(cls, file: BinaryIO) -> Self:
@@ -128,29 +136,34 @@ class Descriptor:
             look = Look.at(face.image, steadied(look, step, self.slip_modes), self._warp)
         return look, cover
 
-    def parts(self, look: Look) -> tuple[Floats, Floats]:
-        """What all blocks are made from: each row of cells and the shape, after their own LDA."""
-        rows = (look.rows()[:, None] @ self.row_axes)[:, 0] + self.row_offsets
-        return unit_length(rows), unit_length(affine(look.shape(), self.shape_axes))
+    @property
+    def dimensions(self) -> int:
+        return self.cohort.shape[2]
 
-    def blocks(self, parts: tuple[Floats, Floats], wanted: list[int]) -> Floats:
-        """``(len(wanted), DIMENSIONS)``, each of length 1."""
-        rows, shape = parts
-        vectors = np.empty((len(wanted), DIMENSIONS), np.float32)
-        for vector, index in zip(vectors, wanted, strict=True):
-            vector[:] = affine(np.append(rows[BLOCKS[index].rows], shape), self.block_axes[index])
-        return unit_length(vectors)
+    def blocks(self, look: Look) -> Floats:
+        """``(blocks, dimensions)``, each of length 1. Each row of cells has its own LDA, then each block."""
+        rows = unit_length((look.rows()[:, None] @ self.row_axes)[:, 0] + self.row_offsets)
+        shape = unit_length(affine(look.shape(), self.shape_axes))
+        vectors = [
+            affine(np.append(rows[block.rows], shape), axes)
+            for block, axes in zip(BLOCKS, self.block_axes, strict=True)
+        ]
+        return unit_length(np.array(vectors))
+
+    def odd_light(self, thumbnail: Image, cover: Cover) -> Floats:
+        """How the light on the clear part differs from the usual. Its length is about 1 on a news photo."""
+        odd = ((light_pattern(thumbnail) - self.light_mean) / self.light_spread)[BLOCKS[WIDEST[cover]].rows]
+        return (odd - odd.mean()).ravel() / np.float32(math.sqrt(odd.size))
 
     def outlines(self, landmarks: Points, cover: Cover) -> tuple[Outline, ...]:
         """Where the clear blocks lie in the picture, as a left and a right part of each band of rows."""
         corners = (self._corner_weights @ landmarks)[:, :2].reshape(ROWS + 1, 3, 2).tolist()
-        bands = dict.fromkeys(band for index in CLEAR.get(cover, ()) for band in BLOCKS[index].bands)
         return tuple(
             tuple(
                 (corners[row][column][0], corners[row][column][1])
                 for row, column in ((band.start, side), (band.start, 1), (band.stop, 1), (band.stop, side))
             )
-            for band in bands
+            for band in BLOCKS[WIDEST[cover]].bands
             for side in (0, 2)
         )
 

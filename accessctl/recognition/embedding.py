@@ -45,8 +45,8 @@ class Embedding:
             trial = np.empty(0, np.float32)
         if not 32 <= trial.size <= 2048 or not np.isfinite(trial).all():
             raise UserError(
-                f"Not an ONNX face embedding that can be run: it must take 1 x 3 x {SIDE} x {SIDE} RGB pixels "
-                "and give one vector of 32 to 2,048 values."
+                f"Not an ONNX face embedding that can be run: it must take 1 x 3 x {SIDE} x {SIDE} RGB "
+                "pixels and give one vector of 32 to 2,048 values."
             )
         self.dimensions = trial.size
 

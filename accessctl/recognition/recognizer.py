@@ -1,60 +1,108 @@
-"""Scores a face against the enrolled people, and refuses strangers."""
+"""The cascade: B-LRC-iDEF names a candidate and tests it, and a fallback may settle a near miss."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from accessctl.config.recognition import RecognitionSettings
-from accessctl.progress import Progress, unwatched
-from accessctl.recognition.blocks import CLEAR
-from accessctl.recognition.features.pixels import unit_length
-from accessctl.recognition.match import Cover, Match
-from accessctl.recognition.model import Model, Probe
+from accessctl.recognition.fallback import SecondOpinion
+from accessctl.recognition.match import Match
+from accessctl.recognition.member import Member
+from accessctl.recognition.model import Model
+from accessctl.recognition.roster import Roster
+from accessctl.recognition.templates import Probe, unpack
 from accessctl.vision.face import Face
+
+PRIMARY = "B-LRC-iDEF"
+
+LEAST_LEAD = 0.05
+"""A face that fits two members more evenly than this is a tie, and a tie names nobody."""
+
+UNDECIDED = 0.04
+"""How far below the bar the fallback is asked."""
+
+
+@dataclass
+class _State:
+    """The fallback goes with the roster that it learned from, so nothing of a removed person stays."""
+
+    roster: Roster
+    second_opinion: Callable[[bool], SecondOpinion] | None = None
 
 
 class Recognizer:
-    def __init__(self, model: Model, settings: RecognitionSettings) -> None:
-        self._model = model
+    """Any thread may match while another changes who is enrolled."""
+
+    def __init__(self, model: Model, settings: RecognitionSettings, exhaustive: bool = False) -> None:
+        """``exhaustive`` fits every person instead of a shortlist. It is for checking the shortlist."""
+        self._model, self._settings, self._exhaustive = model, settings, exhaustive
         self._changing = threading.Lock()
-        self._people: dict[str, np.typing.NDArray[np.float32]] = {}
+        self._state = _State(Roster(model))
 
     def put(self, person_id: str, templates: Sequence[bytes]) -> None:
+        """Add or replace one person. Without templates they are removed."""
         self.put_many({person_id: templates})
 
     def remove(self, person_id: str) -> None:
         self.put(person_id, [])
 
     def put_many(self, templates: Mapping[str, Sequence[bytes]]) -> None:
+        members = [
+            Member(person_id, np.frombuffer(joined, self._model.layout), self._model)
+            for person_id, own in templates.items()
+            if (joined := b"".join(own))
+        ]
         with self._changing:
-            people = {person: own for person, own in self._people.items() if person not in templates}
-            for person, own in templates.items():
-                if data := b"".join(own):
-                    blocks = np.frombuffer(data, self._model.layout)["blocks"]
-                    people[person] = unit_length(blocks.mean(axis=0, dtype=np.float32))
-            self._people = people
+            self._state = _State(self._state.roster.changed(templates, members))
 
-    def match(self, face: Face) -> Match:
-        return self._match(self._model.describe(face))
+    def train_fallback(self, lazily: bool = False) -> None:
+        """Until this is called after a change, the fallback abstains.
 
-    def match_template(self, template: bytes) -> Match:
-        return self._match(self._model.unpack(template))
+        ``lazily`` leaves the work to the first match that needs it, which a door cannot wait for.
+        """
+        state, settings = self._state, self._settings
+        members = state.roster.members
+
+        @cache
+        def second_opinion(infrared: bool) -> SecondOpinion:
+            method = settings.infrared_fallback if infrared else settings.visible_fallback
+            return SecondOpinion(method, members, infrared)
+
+        for infrared in () if lazily else (False, True):
+            second_opinion(infrared)
+        state.second_opinion = second_opinion
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
-        return []
+        """Pairs of members and their likeness, the most alike first."""
+        return self._state.roster.look_alikes()
 
-    def train_fallback(self, progress: Progress = unwatched) -> None:
-        progress(1, 1)
+    def match(self, face: Face) -> Match:
+        return self.match_probe(self._model.describe(face))
 
-    def _match(self, probe: Probe) -> Match:
-        people = self._people
-        if not people or probe.cover is Cover.BOTH:
+    def match_template(self, template: bytes) -> Match:
+        return self.match_probe(unpack(template, self._model.layout))
+
+    def match_probe(self, probe: Probe) -> Match:
+        state, model = self._state, self._model
+        found = state.roster.appraise(probe, self._exhaustive)
+        if found is None:
             return Match(cover=probe.cover, infrared=probe.infrared)
-        block = CLEAR[probe.cover][0]
-        score, best = max((float(own[block] @ probe.blocks[block]), name) for name, own in people.items())
-        person = best if score >= self._model.calibration.bar(probe.cover).at(len(people)) else None
-        outlines = (
-            () if probe.landmarks is None else self._model.descriptor.outlines(probe.landmarks, probe.cover)
+        candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= LEAST_LEAD
+        added = model.calibration.embedding
+        decided_by, accepted = PRIMARY + (f"+{added.name}" if added else ""), clear_lead and margin >= 0
+        if clear_lead and -UNDECIDED <= margin < 0 and state.second_opinion:
+            opinion = state.second_opinion(probe.infrared).ask(probe, candidate)
+            decided_by, accepted = opinion or (decided_by, False)
+        return Match(
+            candidate if accepted else None,
+            candidate,
+            # On the scale of a bare face, so that scores can be compared whatever was covered.
+            margin + model.calibration.bare.at(len(state.roster.members)),
+            decided_by,
+            probe.cover,
+            probe.infrared,
+            () if probe.landmarks is None else model.descriptor.outlines(probe.landmarks, found.cover),
         )
-        return Match(person, best, score, "B-LRC-iDEF", probe.cover, probe.infrared, outlines)

@@ -3,7 +3,7 @@
 They serve training, the benchmark and the demo. Each function returns a copy of the face's picture.
 """
 
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -87,7 +87,7 @@ class _Canvas:
         self._colour = np.zeros((_SIDE, _SIDE, 3), np.float32)  # Already multiplied by the opacity.
         self._opacity = np.zeros((_SIDE, _SIDE, 3), np.float32)
 
-    def paint(self, colour: NDArray[np.floating], opacity: Layer) -> None:
+    def paint(self, colour: NDArray[Any], opacity: Layer) -> None:
         share = cv2.merge([opacity.astype(np.float32)] * 3)
         self._colour += share * (colour.astype(np.float32) - self._colour)
         self._opacity += share * (1 - self._opacity)

@@ -1,10 +1,11 @@
 """Warps a face smoothly onto the mean face, so that each pixel shows the same place on everybody."""
 
 import math
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from accessctl.recognition.features.pixels import Floats
 from accessctl.vision.align import Points
@@ -56,7 +57,7 @@ class FrontalWarp:
         frontal = cv2.remap(grey, places, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return cast(Image, frontal)
 
-    def _basis(self, places: np.typing.NDArray[np.floating]) -> np.typing.NDArray[np.float64]:
+    def _basis(self, places: NDArray[Any]) -> NDArray[np.float64]:
         distances = np.linalg.norm(places[:, None] - self._anchors, axis=2)
         return np.column_stack([-distances, np.ones(len(places)), places])
 

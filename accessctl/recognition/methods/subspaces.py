@@ -5,7 +5,7 @@ G = S^2 / (S^2 + ridge). Only V and G are kept, so every measure of fit starts f
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from accessctl.recognition.contract import Labels
 from accessctl.recognition.features.pixels import Floats
 
 PAGE_PEOPLE = 128
-"""A change to the gallery copies one page, however large the gallery is."""
+"""Bounds the memory of one product, however large the gallery is."""
 
 _NEGLIGIBLE_ENERGY = 1e-10  # Of the strongest axis. Repeated or blank templates span nothing more.
 
@@ -40,24 +40,10 @@ class _Page:
         gains = 1 / (1 + ridge / energy)
         return cls(people, np.ascontiguousarray(axes, np.float32), gains.astype(np.float32))
 
-    def joined(self, other: "_Page") -> "_Page":
-        return _Page(
-            np.concatenate([self.people, other.people]),
-            np.concatenate([self.axes, other.axes], axis=1),
-            np.concatenate([self.gains, other.gains], axis=1),
-        )
-
-    def without(self, person: int) -> "_Page":
-        stay = self.people != person
-        page = self
-        if not stay.all():
-            page = _Page(self.people[stay], self.axes.compress(stay, 1), self.gains.compress(stay, 1))
-        return replace(page, people=page.people - (page.people > person))
-
 
 @dataclass(frozen=True)
 class Subspaces:
-    """An immutable gallery: one thread may go on scoring while another prepares the next.
+    """The span of each block of each person's templates.
 
     Templates and probes are ``(n, blocks, dims)``. Measures of fit are ``(probes, blocks, people)``.
     """
@@ -84,21 +70,6 @@ class Subspaces:
     @property
     def people(self) -> int:
         return sum(len(page.people) for page in self.pages)
-
-    def with_person(self, templates: Floats) -> Self:
-        """The gallery with one more person, who takes the next number."""
-        new = _Page.fit(np.array([self.people]), templates[None], self.ridge, self.most_axes)
-        pages = list(self.pages)
-        for index, page in enumerate(pages):
-            if page.axes.shape[2] == new.axes.shape[2] and len(page.people) < PAGE_PEOPLE:
-                new = pages.pop(index).joined(new)
-                break
-        return replace(self, pages=(*pages, new))
-
-    def without_person(self, person: int) -> Self:
-        """The gallery without one person. Those after them move down by one, as in a list."""
-        pages = (page.without(person) for page in self.pages)
-        return replace(self, pages=tuple(page for page in pages if len(page.people)))
 
     def cosines(self, probes: Floats) -> Floats:
         """The cosine between each block and its fit; 0 where either is blank."""

@@ -27,10 +27,8 @@ def reshoot(face: Face, rng: Generator) -> Image:
     left, top, right, bottom = (max(0, int(edge)) for edge in face.box)
     highlight = np.percentile(levels[top:bottom:4, left:right:4], 85) + 0.01
     exposure = rng.choice([rng.uniform(0.25, 0.55), rng.uniform(0.5, 0.95), rng.uniform(0.9, 1.35)])
-    levels = cv2.pow(
-        np.minimum(levels * np.float32(exposure / highlight), 1), float(np.exp(rng.normal(0, 0.2)))
-    )
-    return _record(levels, rng)
+    exposed = np.minimum(levels * np.float32(exposure / highlight), 1)
+    return _record(cast(Levels, cv2.pow(exposed, float(np.exp(rng.normal(0, 0.2))))), rng)
 
 
 def _night_vision(levels: Levels, rng: Generator) -> Levels:

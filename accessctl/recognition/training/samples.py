@@ -12,8 +12,8 @@ from accessctl.recognition.match import Cover
 from accessctl.recognition.training.cameras import reshoot
 from accessctl.vision.align import Points, Square
 from accessctl.vision.disguises import draw_glasses, draw_mask, draw_scarf, draw_sunglasses
-from accessctl.vision.face import Face
-from accessctl.vision.finder import networks, settle
+from accessctl.vision.face import PORTRAIT_SIDE, Face
+from accessctl.vision.finder import find_faces, networks, settle
 from accessctl.vision.frame import Image
 
 COPIES = (Cover.NONE, Cover.LOWER, Cover.EYES, Cover.NONE, Cover.LOWER, Cover.NONE, Cover.EYES)
@@ -21,7 +21,8 @@ COPIES = (Cover.NONE, Cover.LOWER, Cover.EYES, Cover.NONE, Cover.LOWER, Cover.NO
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    person: str
+    photo: Path
+    """In a folder named after the person."""
     cover: Cover
     grey: Image
     landmarks: Points
@@ -34,12 +35,24 @@ class Sample:
         return self.landmarks is self.true_landmarks
 
 
-def original(photo: Path, face: Face) -> Sample:
-    return Sample(photo.parent.name, Cover.NONE, _grey(face.image), face.landmarks, face.landmarks)
+def samples_of(photo: Path, image: Image) -> list[Sample]:
+    """Of the face in the middle of the photo; none if there is no such face."""
+    height, width = image.shape[:2]
+    face = next((face for face in find_faces(image) if face.holds(width / 2, height / 2)), None)
+    if face is None:
+        return []
+    if max(height, width) > PORTRAIT_SIDE:
+        face = face.portrait()
+    copies = (_altered(photo, face, copy) for copy in range(len(COPIES)))
+    return [_original(photo, face), *filter(None, copies)]
 
 
-def altered(photo: Path, face: Face, copy: int) -> Sample | None:
-    """Seeded by the photo's name, so that training gives the same model in any order. None if the mesh fails."""
+def _original(photo: Path, face: Face) -> Sample:
+    return Sample(photo, Cover.NONE, _grey(face.image), face.landmarks, face.landmarks)
+
+
+def _altered(photo: Path, face: Face, copy: int) -> Sample | None:
+    """Seeded by the photo's name, so that the order of photos does not matter. None if the mesh fails."""
     rng = np.random.default_rng([zlib.crc32(f"{photo.parent.name}/{photo.name}".encode()), copy])
     cover, image = COPIES[copy], face.image
     if cover is Cover.EYES:
@@ -54,7 +67,7 @@ def altered(photo: Path, face: Face, copy: int) -> Sample | None:
     side = around.side
     place = Square(around.x + x * side, around.y + y * side, side * (1 + growth), around.angle + turn)
     found = settle(image, place) if cover is Cover.LOWER else networks().mesh(image, place)
-    return found and Sample(photo.parent.name, cover, _grey(image), found.landmarks, face.landmarks)
+    return Sample(photo, cover, _grey(image), found.landmarks, face.landmarks) if found else None
 
 
 def _grey(image: Image) -> Image:

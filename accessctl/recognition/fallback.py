@@ -1,0 +1,109 @@
+"""A second opinion on one candidate, from a method that shares no features with the first.
+
+Both methods learn from the members alone, so each needs several of them, and neither is trusted to name
+anybody. They see the whole face, and so speak only about bare ones.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from accessctl.config.recognition import Fallback
+from accessctl.recognition.contract import Faces, Labels
+from accessctl.recognition.features.binary_patterns import egvlbp
+from accessctl.recognition.features.graphs import lcgs
+from accessctl.recognition.features.pixels import Floats, flatten
+from accessctl.recognition.member import Member
+from accessctl.recognition.methods.elm import Elm
+from accessctl.recognition.methods.fknn import Fknn
+from accessctl.recognition.methods.neighbours import euclidean, squared_lengths
+from accessctl.recognition.templates import Probe
+
+FEWEST_PEOPLE, MOST_PEOPLE = 5, 200
+FEWEST_FACES, MOST_FACES = 3, 5
+
+_LCGS_BITS, _LCGS_CELL = 12, 3
+_LEAST_OUTPUT, _LEAST_OUTPUT_LEAD = 0.5, 0.3
+_MOST_DISTANCE_SHARE = 0.95
+
+
+class _Examiner(Protocol):
+    name: str
+
+    def __init__(self, faces: Faces, labels: Labels) -> None: ...
+
+    def confirms(self, face: Faces, label: int) -> bool: ...
+
+
+class _LcgsElm:
+    """Its stranger test: the candidate's output is near 1, and no other comes close."""
+
+    name = "LCGS+ELM"
+
+    def __init__(self, faces: Faces, labels: Labels) -> None:
+        self._elm = Elm(_lcgs_bits, units=1000, variance=0.98).fit(faces, labels)
+
+    def confirms(self, face: Faces, label: int) -> bool:
+        outputs = self._elm.score(face)[0]
+        return bool(
+            outputs[label] >= max(_LEAST_OUTPUT, np.delete(outputs, label).max() + _LEAST_OUTPUT_LEAD)
+        )
+
+
+class _EgvlbpFknn:
+    """Its stranger test: the face is nearer to the candidate than any other member's is."""
+
+    name = "E-GV-LBP+FKNN"
+
+    def __init__(self, faces: Faces, labels: Labels) -> None:
+        features = _egvlbp(faces)
+        self._fknn = Fknn(np.asarray).fit(features, labels)
+        apart = euclidean(features, features, squared_lengths(features))
+        self._limits = [apart[labels == own][:, labels != own].min() for own in range(labels.max() + 1)]
+
+    def confirms(self, face: Faces, label: int) -> bool:
+        scores = self._fknn.score(_egvlbp(face))[0]
+        return bool(scores.argmax() == label and -scores[label] <= _MOST_DISTANCE_SHARE * self._limits[label])
+
+
+_EXAMINERS: dict[Fallback, type[_Examiner]] = {"lcgs-elm": _LcgsElm, "egvlbp-fknn": _EgvlbpFknn}
+
+
+class SecondOpinion:
+    """For faces of one kind, visible or infrared."""
+
+    def __init__(self, method: Fallback, members: Sequence[Member], infrared: bool) -> None:
+        self._labels: dict[str, int] = {}
+        self._examiner: _Examiner | None = None
+        if method not in _EXAMINERS or len(members) > MOST_PEOPLE:
+            return
+        faces = {member.id: own for member in members if len(own := _faces(member, infrared))}
+        if len(faces) >= FEWEST_PEOPLE:
+            labels = np.repeat(np.arange(len(faces)), [len(own) for own in faces.values()])
+            self._examiner = _EXAMINERS[method](np.concatenate(list(faces.values())), labels)
+            self._labels = {name: n for n, name in enumerate(faces) if len(faces[name]) >= FEWEST_FACES}
+
+    def ask(self, probe: Probe, candidate: str) -> tuple[str, bool] | None:
+        """The method's name and whether it confirms the candidate; None if it has too little to go on."""
+        if self._examiner is None or candidate not in self._labels or probe.cover:
+            return None
+        return self._examiner.name, self._examiner.confirms(probe.thumbnail[None], self._labels[candidate])
+
+
+def _faces(member: Member, infrared: bool) -> Faces:
+    bare = np.array([not cover for cover in member.covers])
+    return member.records["thumbnail"][bare & (member.records["infrared"] == infrared)][-MOST_FACES:]
+
+
+def _lcgs_bits(faces: Faces) -> Floats:
+    """How often each edge of the graph rises in each small cell. Whole codes would not survive a turn."""
+    count, height, width = faces.shape
+    bits = (lcgs(faces)[..., None] >> np.arange(_LCGS_BITS, dtype=np.uint16) & 1).astype(np.uint8)
+    cells = bits.reshape(count, height // _LCGS_CELL, _LCGS_CELL, width // _LCGS_CELL, _LCGS_CELL, _LCGS_BITS)
+    return flatten(cells.sum(axis=(2, 4), dtype=np.uint8))
+
+
+def _egvlbp(faces: Faces) -> Floats:
+    """Square roots, so that the Euclidean distance between histograms is Hellinger's."""
+    return np.sqrt(egvlbp(faces, (faces.shape[2], faces.shape[1]), grid=(6, 4)))

@@ -1,0 +1,142 @@
+"""The enrolled people at one moment, and how well a face matches the nearest of them.
+
+A regression's cosine is high for strangers too when they share a camera, a light or a disguise with the
+member. What each of these explains is taken off it, so that one bar holds everywhere.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from accessctl.recognition.blocks import WIDEST
+from accessctl.recognition.features.pixels import Floats
+from accessctl.recognition.match import Cover
+from accessctl.recognition.member import Member, View
+from accessctl.recognition.model import Model
+from accessctl.recognition.templates import Probe
+
+_SHORTLIST = 8
+_SHORTLIST_DEPTH = (
+    0.15  # Regression seldom lifts one person above their centre by this much more than another.
+)
+_MOST_LIFT = 0.35  # Or it would fit a face that is the very opposite of a member's, too.
+
+_CROWD = 4
+_USUAL_CROWD = 0.17
+_CROWD_WEIGHT = 0.7
+_LIGHT_WEIGHT = {Cover.NONE: 0.04, Cover.EYES: 0.04, Cover.LOWER: 0.02}
+_USUAL_LIGHT, _ODDEST_LIGHT = 0.2, 2.2
+_SAME_DISGUISE = 0.05
+_LOOK_ALIKE_WEIGHT = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Appraisal:
+    member: Member
+    cover: Cover
+    """Under which the two were compared."""
+    score: float
+    bar: float
+    lead: float
+    """Over the next nearest member."""
+
+
+class Roster:
+    """Never changed once made, so doors go on matching while the next one is put together."""
+
+    def __init__(self, model: Model, members: Sequence[Member] = (), centres: Floats | None = None) -> None:
+        self._model = model
+        self.members = members
+        self._split = model.descriptor.dimensions
+        self._centres = self._centres_of(members) if centres is None else centres
+        self._neighbourhoods: dict[tuple[int, Cover], tuple[float, float]] = {}
+
+    def changed(self, gone: Collection[str], added: Sequence[Member]) -> Self:
+        stay = [index for index, member in enumerate(self.members) if member.id not in gone]
+        kept = self._centres if len(stay) == len(self.members) else self._centres.take(stay, axis=1)
+        centres = np.concatenate([kept, self._centres_of(added)], axis=1)
+        return type(self)(self._model, [*(self.members[index] for index in stay), *added], centres)
+
+    def appraise(self, probe: Probe, exhaustive: bool = False) -> Appraisal | None:
+        """None if there is nobody that the face can be compared with."""
+        if not self.members or probe.cover not in WIDEST:
+            return None
+        block = WIDEST[probe.cover]
+        by_blocks, fused = self._likeness(np.append(probe.blocks[block], probe.embedding), probe.cover)
+        tried = np.arange(len(fused)) if exhaustive else _shortlist(fused)
+        fits = sorted(self._fits(probe, tried.tolist(), fused), key=lambda fit: -fit[0])
+        if not fits:
+            return None
+        cosine, index, view = fits[0]
+        bar = self._model.calibration.bar(view.cover)
+        needed = bar.at(len(self.members))
+        own_crowd, nearest = self._neighbourhood(index, probe.cover)
+        crowd = (own_crowd + self._crowd(probe.blocks[block], by_blocks, index, block)) / 2
+        light = float(self._model.descriptor.odd_light(probe.thumbnail, view.cover) @ view.light)
+        explained = (
+            _CROWD_WEIGHT * (crowd - _USUAL_CROWD)
+            + _LIGHT_WEIGHT[view.cover] * max(0, min(light, _ODDEST_LIGHT) - _USUAL_LIGHT)
+            + _SAME_DISGUISE * (view.disguised and bool(probe.cover))
+        )
+        score = cosine - (1 - bar.embedding_share) * explained - _LOOK_ALIKE_WEIGHT * max(0, nearest - needed)
+        lead = cosine - fits[1][0] if len(fits) > 1 else np.inf
+        return Appraisal(self.members[index], view.cover, score, needed, lead)
+
+    def look_alikes(self) -> list[tuple[str, str, float]]:
+        """Each member with their nearest other, where that one is near enough to tighten the bar."""
+        needed = self._model.calibration.bare.at(len(self.members))
+        centres = self._centres[WIDEST[Cover.NONE]]
+        pairs = {}
+        for start in range(0, len(centres), 256):
+            rows = self._likeness(centres[start : start + 256].T, Cover.NONE)[1].T
+            for index, row in enumerate(rows, start):
+                row[index] = -1
+                if row[other := int(row.argmax())] > needed:
+                    one, two = sorted((self.members[index].id, self.members[other].id))
+                    pairs[one, two] = round(float(row[other]), 3)
+        return sorted(((*pair, likeness) for pair, likeness in pairs.items()), key=lambda pair: -pair[2])
+
+    def _fits(self, probe: Probe, tried: list[int], likeness: Floats) -> Iterator[tuple[float, int, View]]:
+        for index in tried:
+            if view := self.members[index].view(probe.cover):
+                by_blocks, by_embedding = view.cosines(probe)
+                share = self._model.calibration.bar(view.cover).embedding_share
+                cosine = (1 - share) * by_blocks + share * by_embedding
+                yield min(cosine, float(likeness[index]) + _MOST_LIFT), index, view
+
+    def _likeness(self, vector: Floats, cover: Cover) -> tuple[Floats, Floats]:
+        """The cosine to every member's centre: by one block alone, and fused with the embedding."""
+        centres, split = self._centres[WIDEST[cover]], self._split
+        by_blocks = centres[:, :split] @ vector[:split]
+        if share := self._model.calibration.bar(cover).embedding_share:
+            return by_blocks, (1 - share) * by_blocks + share * (centres[:, split:] @ vector[split:])
+        return by_blocks, by_blocks
+
+    def _neighbourhood(self, index: int, cover: Cover) -> tuple[float, float]:
+        """A member's crowd, and how like them the nearest other member is."""
+        if (index, cover) not in self._neighbourhoods:
+            centre = self._centres[WIDEST[cover], index]
+            by_blocks, fused = self._likeness(centre, cover)
+            crowd = self._crowd(centre[: self._split], by_blocks, index, WIDEST[cover])
+            self._neighbourhoods[index, cover] = crowd, float(np.delete(fused, index).max(initial=-1))
+        return self._neighbourhoods[index, cover]
+
+    def _crowd(self, vector: Floats, to_members: Floats, candidate: int, block: int) -> float:
+        """How like a face the nearest few wrong people are, among members and background people."""
+        others = np.concatenate([to_members, self._model.descriptor.cohort[block] @ vector])
+        others[candidate] = -1
+        return float(np.partition(others, -_CROWD)[-_CROWD:].sum()) / _CROWD
+
+    def _centres_of(self, members: Sequence[Member]) -> Floats:
+        width = self._split + self._model.layout["embedding"].shape[0]
+        centres = np.empty((len(WIDEST), len(members), width), np.float32)
+        for index, member in enumerate(members):
+            centres[:, index] = member.centres()
+        return centres
+
+
+def _shortlist(likeness: Floats) -> np.typing.NDArray[np.intp]:
+    near = np.flatnonzero(likeness >= likeness.max() - _SHORTLIST_DEPTH)
+    return near[np.argsort(-likeness[near], kind="stable")[:_SHORTLIST]]

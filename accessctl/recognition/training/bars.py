@@ -1,0 +1,94 @@
+"""Fits the bars to the scores that strangers get, and never to those that members get."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from accessctl.errors import UserError
+from accessctl.recognition.calibration import Bar, Calibration
+from accessctl.recognition.match import Cover
+from accessctl.recognition.member import Member
+from accessctl.recognition.model import Model
+from accessctl.recognition.roster import Roster
+from accessctl.recognition.templates import pack
+from accessctl.recognition.trials import Trials
+
+FEWEST_PEOPLE = 4
+"""In one set. Fewer say nothing about the next stranger."""
+
+ENOUGH_PEOPLE, ENOUGH_COMPARISONS = 15, 3000
+"""Before a bar may come down: one error in a thousand takes about 3,000 trials to rule out."""
+
+_FEWEST_COMPARISONS = 30
+_ONE_IN_TWENTY, _ONE_IN_A_THOUSAND = 1.645, 3.09  # Standard deviations.
+_DOUBT = 1.5  # More of them, divided by the root of the number of people.
+_RISE = 0.25  # And more for each tenfold growth, beyond what the crowd of members takes off a score.
+_MOST_LOWERING = 0.03
+
+
+@dataclass(frozen=True)
+class _Tail:
+    """Strangers' scores under one cover in one condition."""
+
+    cover: Cover
+    people: int
+    scores: np.typing.NDArray[np.float64]
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of a normal distribution with the same upper half."""
+        median, high = np.quantile(self.scores, [0.5, 0.95])
+        return float(high - median) / _ONE_IN_TWENTY
+
+    @property
+    def reach(self) -> float:
+        """What one stranger in a thousand may score, by that fit or as seen, whichever is higher."""
+        median, seen = np.quantile(self.scores, [0.5, 0.999])
+        fitted = median + _ONE_IN_A_THOUSAND * self.spread
+        return float(max(fitted, seen)) + _DOUBT * self.spread / math.sqrt(self.people)
+
+
+def fit_bars(
+    model: Model, all_trials: Sequence[Trials], source: str, floor: Calibration | None
+) -> Calibration:
+    """Each bar is set by the worst condition.
+
+    A bar comes below that of ``floor`` only a little, and only on ample evidence.
+    """
+    tails = [tail for trials in all_trials for tail in _tails(model, trials)]
+    bars = {}
+    for name, cover in (("bare", Cover.NONE), ("lower", Cover.LOWER), ("eyes", Cover.EYES)):
+        own = [tail for tail in tails if tail.cover is cover]
+        if not own:
+            raise UserError(
+                f"Too few usable photos to calibrate on: it takes bare faces of at least {FEWEST_PEOPLE} "
+                "people, six or more photos of each."
+            )
+        alone = max(tail.reach for tail in own)
+        rise = _RISE * max(tail.spread for tail in own)
+        if floor:
+            ample = any(t.people >= ENOUGH_PEOPLE and len(t.scores) >= ENOUGH_COMPARISONS for t in own)
+            alone = max(alone, floor.bar(cover).alone - _MOST_LOWERING * ample)
+            rise = max(rise, floor.bar(cover).rise)
+        share = model.calibration.bar(cover).embedding_share
+        bars[name] = Bar(alone=round(max(alone, 0.1), 3), rise=round(rise, 3), embedding_share=share)
+    return model.calibration.model_copy(update={"source": source, **bars})
+
+
+def _tails(model: Model, trials: Trials) -> Iterator[_Tail]:
+    """Each person is enrolled alone, which leaves the score no other member to be corrected by."""
+    scores: defaultdict[Cover, list[float]] = defaultdict(list)
+    for person, faces in trials.enrolled.items():
+        records = np.frombuffer(b"".join(map(pack, faces)), model.layout)
+        roster = Roster(model, [Member(person, records, model)])
+        for shown, probe in trials.probes:
+            if probe and shown != person and (found := roster.appraise(probe)):
+                scores[found.cover].append(found.score)
+    for cover, own in scores.items():
+        # The few faces that the judge puts under another cover are too few to fit a tail to.
+        usual = 4 * len(own) >= sum(map(len, scores.values()))
+        if usual and len(trials.enrolled) >= FEWEST_PEOPLE and len(own) >= _FEWEST_COMPARISONS:
+            yield _Tail(cover, len(trials.enrolled), np.array(own))

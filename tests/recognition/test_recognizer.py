@@ -1,0 +1,218 @@
+import gc
+import threading
+import weakref
+from dataclasses import replace
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from accessctl.config.recognition import RecognitionSettings
+from accessctl.recognition.fallback import SecondOpinion
+from accessctl.recognition.match import Cover
+from accessctl.recognition.member import Member
+from accessctl.recognition.model import Model, built_in_model
+from accessctl.recognition.recognizer import PRIMARY, UNDECIDED, Recognizer
+from accessctl.recognition.templates import pack
+from accessctl.vision.disguises import draw_mask, draw_scarf, draw_sunglasses
+from accessctl.vision.face import Face
+from accessctl.vision.finder import find_faces
+from tests.faces import PEOPLE, face
+
+ENROLLED, LATER = range(1, 6), range(6, 11)
+DISGUISES = [(draw_scarf, Cover.LOWER), (draw_mask, Cover.LOWER), (draw_sunglasses, Cover.EYES)]
+
+
+@cache
+def probe(person, number, draw=None):
+    """Everybody gets the very same disguise."""
+    found = [face(person, number)]
+    if draw:
+        found = find_faces(draw(found[0], np.random.default_rng(3)))
+    return built_in_model().describe(found[0]) if found else None
+
+
+def probes(people, numbers, draw=None):
+    return [(str(p), one) for p in people for n in numbers if (one := probe(p, n, draw))]
+
+
+def templates(person, numbers=ENROLLED, draw=None):
+    return [pack(one) for _, one in probes([person], numbers, draw)]
+
+
+def recognizer(people, numbers=ENROLLED, draw=None, model=None, **options):
+    made = Recognizer(model or built_in_model(), RecognitionSettings(), **options)
+    made.put_many({str(person): templates(person, numbers, draw) for person in people})
+    made.train_fallback(lazily=True)
+    return made
+
+
+def accepted(door, shown):
+    return np.mean([door.match_probe(one).person == person for person, one in shown])
+
+
+def test_members_are_recognized_in_other_photos():
+    assert accepted(recognizer(PEOPLE), probes(PEOPLE, LATER)) >= 0.9
+
+
+@pytest.mark.parametrize(("draw", "cover"), DISGUISES)
+def test_members_are_recognized_in_disguise_and_the_cover_is_named(draw, cover):
+    shown = probes(PEOPLE, [6, 7], draw)
+    assert accepted(recognizer(PEOPLE), shown) >= 0.6
+    assert np.mean([one.cover is cover for _, one in shown]) >= 0.85
+
+
+@pytest.mark.parametrize("size", [1, 2, 6])
+@pytest.mark.parametrize("numbers", [range(1, 2), ENROLLED])
+def test_no_stranger_is_accepted(size, numbers):
+    for start in range(0, len(PEOPLE), size):
+        members = PEOPLE[start : start + size]
+        door = recognizer(members, numbers)
+        strangers = probes(set(PEOPLE) - set(members), LATER)
+        assert [door.match_probe(one).person for _, one in strangers] == [None] * len(strangers)
+
+
+@pytest.mark.parametrize("draw", [draw_scarf, draw_sunglasses])
+def test_enrolling_in_a_disguise_admits_nobody_else_who_wears_it(draw):
+    for member in PEOPLE:
+        door = recognizer([member], [6], draw)
+        assert not any(door.match_probe(one).person for _, one in probes(set(PEOPLE) - {member}, [7], draw))
+
+
+def test_somebody_who_enrolled_in_a_mask_is_known_without_it():
+    assert accepted(recognizer(PEOPLE, [6, 7], draw_mask), probes(PEOPLE, [8])) >= 0.6
+
+
+def test_with_eyes_and_mouth_covered_nobody_is_named():
+    match = recognizer([5]).match_probe(replace(probe(5, 1), cover=Cover.BOTH))
+    assert (match.person, match.candidate, match.cover) == (None, None, Cover.BOTH)
+
+
+def test_textures_under_a_members_landmarks_are_refused():
+    door, own, rng = recognizer(PEOPLE), face(5, 1), np.random.default_rng(0)
+    noise = rng.integers(0, 256, own.image.shape, np.uint8)
+    for image in (noise, cv2.GaussianBlur(noise, (0, 0), 3), noise * 0, noise * 0 + 255):
+        assert door.match(Face(image, own.landmarks)).person is None
+    assert door.match(Face(own.image, own.landmarks + 500)).person is None
+
+
+def test_a_mirrored_or_enlarged_picture_is_the_same_person():
+    image, door = face(6, 7).image, recognizer(PEOPLE)
+    for changed in (cv2.flip(image, 1), cv2.resize(image, None, fx=8, fy=8)):
+        assert door.match(find_faces(changed)[0]).person == "6"
+
+
+def test_the_match_says_who_decided_and_on_which_blocks():
+    own = face(5, 7)
+    match = recognizer([5]).match(own)
+    assert (match.person, match.decided_by, match.infrared) == ("5", PRIMARY, True)
+    corners = np.concatenate(match.blocks)
+    assert np.all(corners.min(axis=0) < own.landmarks[1, :2])
+    assert np.all(corners.max(axis=0) > own.landmarks[1, :2])
+
+
+def test_people_come_and_go():
+    door = recognizer([])
+    assert door.match_probe(probe(5, 1)).candidate is None
+    door.put("a", templates(5, [1]))
+    assert door.match_template(templates(5, [1])[0]).person == "a"
+    door.put("a", templates(6))
+    assert [door.match_probe(probe(person, 1)).person for person in (5, 6)] == [None, "a"]
+    door.remove("a")
+    door.remove("never there")
+    assert door.match_probe(probe(6, 1)).candidate is None
+
+
+def test_nothing_of_a_removed_person_stays():
+    door = recognizer(PEOPLE[:6])
+    door.put("leaver", templates(40))
+    door.train_fallback()
+    assert door.match_probe(probe(40, 6)).candidate == "leaver"
+    (leaver,) = (weakref.ref(one) for one in gc.get_objects() if type(one) is Member and one.id == "leaver")
+    door.remove("leaver")
+    gc.collect()
+    assert leaver() is None
+
+
+def test_matching_goes_on_while_the_gallery_changes():
+    door, visitor = recognizer([6, 5]), templates(10)
+
+    def churn():
+        for number in range(200):
+            door.put(f"visitor {number % 3}", visitor if number % 2 else [])
+
+    changer = threading.Thread(target=churn)
+    changer.start()
+    names = {door.match_probe(probe(5, 7)).person for _ in range(200)}
+    changer.join()
+    assert names == {"5"}
+
+
+def test_a_tie_names_nobody_and_the_pair_is_reported():
+    door = recognizer([5, 6])
+    assert door.look_alikes() == []
+    door.put("twin", templates(5))
+    assert door.match_probe(probe(5, 7)).person is None
+    assert door.look_alikes() == [("5", "twin", 1.0)]
+
+
+def test_a_look_alike_tightens_the_bar_for_that_member_only():
+    door = recognizer([5, 6], [1, 2])
+    before = [door.match_probe(probe(person, 1)).score for person in (5, 6)]
+    door.put("twin", templates(5, [3, 4]))
+    after = [door.match_probe(probe(person, 1)).score for person in (5, 6)]
+    assert after[0] < before[0] - 0.1
+    assert after[1] == pytest.approx(before[1], abs=0.02)
+
+
+def test_the_shortlist_gives_the_answers_of_a_full_search():
+    quick, full = recognizer(PEOPLE), recognizer(PEOPLE, exhaustive=True)
+    assert all(quick.match_probe(one) == full.match_probe(one) for _, one in probes(PEOPLE, [6, 7]))
+
+
+def test_the_bar_rises_with_the_gallery():
+    bar = built_in_model().calibration.bare
+    assert bar.at(0) == bar.at(1) < bar.at(25) < bar.at(10_000)
+
+
+def with_bar_above(score, by):
+    model = built_in_model()
+    bar = model.calibration.bare.model_copy(update={"alone": score + by, "rise": 0})
+    return Model(model.descriptor, model.calibration.model_copy(update={"bare": bar}))
+
+
+def test_the_fallback_settles_only_near_misses_and_only_once_trained():
+    shown = probe(5, 7)
+    score = recognizer(PEOPLE).match_probe(shown).score
+    near = recognizer(PEOPLE, model=with_bar_above(score, UNDECIDED / 2))
+    match = near.match_probe(shown)
+    assert (match.person, match.decided_by) == ("5", "E-GV-LBP+FKNN")
+    near.remove("6")
+    assert (near.match_probe(shown).person, near.match_probe(shown).decided_by) == (None, PRIMARY)
+    assert recognizer(PEOPLE, model=with_bar_above(score, 2 * UNDECIDED)).match_probe(shown).person is None
+
+
+def second_opinion(method, people, numbers=ENROLLED, infrared=True):
+    model = built_in_model()
+    records = {p: np.frombuffer(b"".join(templates(p, numbers)), model.layout) for p in people}
+    return SecondOpinion(method, [Member(str(p), own, model) for p, own in records.items()], infrared)
+
+
+@pytest.mark.parametrize("method", ["lcgs-elm", "egvlbp-fknn"])
+def test_a_fallback_confirms_members_and_has_its_own_stranger_test(method):
+    members = PEOPLE[:8]
+    opinion = second_opinion(method, members)
+    assert np.mean([opinion.ask(one, person)[1] for person, one in probes(members, LATER)]) >= 0.5
+    strangers = probes(PEOPLE[8:], [6, 7])
+    assert np.mean([opinion.ask(one, str(member))[1] for _, one in strangers for member in members]) <= 0.02
+
+
+def test_a_fallback_abstains_with_too_little_to_go_on():
+    shown = probe(5, 7)
+    assert second_opinion("lcgs-elm", PEOPLE[:5]).ask(shown, "5")
+    assert second_opinion("none", PEOPLE[:5]).ask(shown, "5") is None
+    assert second_opinion("lcgs-elm", PEOPLE[:4]).ask(shown, "5") is None
+    assert second_opinion("lcgs-elm", PEOPLE[:5], [1, 2]).ask(shown, "5") is None
+    assert second_opinion("lcgs-elm", PEOPLE[:5], infrared=False).ask(shown, "5") is None
+    assert second_opinion("lcgs-elm", PEOPLE[:5]).ask(replace(shown, cover=Cover.EYES), "5") is None
