@@ -12,7 +12,7 @@ from tests.vision.attacks import blinking, film, pulse, staged
 
 
 def test_both_kinds_of_error_are_counted_by_person(tmp_path, capsys):
-    still = staged(face(5, 1))
+    still = staged(face(10, 1))
     for name, blinks in {
         "live/a_1": 1,
         "live/b_1": 0,

@@ -15,7 +15,7 @@ from tests.support import shared
 from tests.vision.attacks import blinking, film, pulse, staged
 
 FPS = 15
-MEMBER, STRANGER = 5, 12
+MEMBER, STRANGER = 10, 12
 
 
 def photo(person, seconds=1.0):

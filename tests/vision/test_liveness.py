@@ -42,13 +42,13 @@ def acting(change, person, fps, length):
     ("change", "sign", "length"), [(blinking, Sign.EYES, 0.3), (speaking, Sign.MOUTH, 0.6)]
 )
 def test_a_movement_is_seen_before_it_ends(change, sign, length, fps):
-    signs = signs_in(film(acting(change, 5, fps, length), fps))
+    signs = signs_in(film(acting(change, 10, fps, length), fps))
     assert list(signs) == [sign]
     assert 1 < signs[sign] <= 1.02 + length
 
 
 def test_a_blink_is_seen_between_the_dark_frames_of_a_strobe():
-    pictures = acting(blinking, 5, 30, 0.3)
+    pictures = acting(blinking, 10, 30, 0.3)
     strobed = [picture // 12 if number % 2 else picture for number, picture in enumerate(pictures)]
     assert Sign.EYES in signs_in(film(strobed, 30))
 
