@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli import admin, bench, bench_liveness, door, faces, log, people, roster, serve, upkeep
+from accessctl.cli import (
+    admin,
+    bench,
+    bench_door,
+    bench_liveness,
+    bench_speed,
+    door,
+    faces,
+    log,
+    model,
+    people,
+    roster,
+    serve,
+    upkeep,
+)
 from accessctl.cli.output import complain
 from accessctl.errors import UserError
 
@@ -44,15 +58,17 @@ def options(
 
 for command in (
     *(serve.run, serve.demo, faces.enroll, faces.identify, faces.replay, log.log),
-    *(upkeep.retrain, upkeep.doctor, upkeep.backup, upkeep.restore),
+    *(upkeep.retrain, model.calibrate, upkeep.doctor, upkeep.backup, upkeep.restore),
 ):
     app.command()(command)
 people.app.command("import")(roster.import_roster)
 people.app.command("export")(roster.export_person)
-bench.app.command()(bench_liveness.liveness)
+for command in (bench_door.door, bench_liveness.liveness, bench_speed.speed):
+    bench.app.command()(command)
 app.add_typer(people.app, name="people")
 app.add_typer(door.app, name="door")
 app.add_typer(admin.app, name="admin")
+app.add_typer(model.app, name="model")
 app.add_typer(bench.app, name="bench")
 
 

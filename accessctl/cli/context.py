@@ -28,7 +28,7 @@ def open_gallery(context: typer.Context, with_fallback: bool = False) -> "Galler
     with progress_bar("Loading people") as progress:
         gallery = Gallery(open_site(context), progress)
     if with_fallback:
-        gallery.edition.recognizer.train_fallback()
+        gallery.edition.recognizer.train_fallback(lazily=True)
     return gallery
 
 

@@ -17,6 +17,7 @@ from accessctl.vision.face import Face
 
 _PEOPLE_A_BATCH = 20
 """Few, because doors wait while a batch of new templates is written."""
+_PEOPLE_A_LOAD = 500
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Gallery:
             self.edition = edition
 
     def templates_of(
-        self, model: Model, person_ids: Sequence[str], progress: Progress = unwatched, remake: bool = False
+        self, model: Model, person_ids: Sequence[str], remake: bool = False
     ) -> dict[str, list[bytes]]:
         """Templates that are not stored for this model are made from the stored faces, and stored."""
         found: dict[str, list[bytes]] = {person_id: [] for person_id in person_ids}
@@ -81,7 +82,6 @@ class Gallery:
                     faces.save_templates(connection, model.template_version, changed)
             for person_id, face, old in rows:
                 found[person_id].append(changed.get(face) or old or b"")
-            progress(start + len(batch), len(person_ids))
         return found
 
     def _build(self, progress: Progress, remake: bool) -> Edition:
@@ -89,8 +89,10 @@ class Gallery:
         model = load_model(self.site.model_folder)
         revision, person_ids = self._changes_after(0)
         recognizer = Recognizer(model, self.site.settings.recognition)
-        templates = self.templates_of(model, person_ids, progress, remake)
-        recognizer.put_many({person_id: own for person_id, own in templates.items() if own})
+        for start in range(0, len(person_ids), _PEOPLE_A_LOAD):
+            batch = person_ids[start : start + _PEOPLE_A_LOAD]
+            recognizer.put_many(self.templates_of(model, batch, remake))
+            progress(start + len(batch), len(person_ids))
         return Edition(stamp, model, recognizer, revision)
 
     def _catch_up(self, edition: Edition) -> None:

@@ -1,0 +1,1 @@
+"""Times accessctl beside its peers, and at sizes that no real site has."""
