@@ -21,8 +21,11 @@ class View:
     cover: Cover
     disguised: bool
     """Whether any of them wears that cover."""
+    infrared: bool
+    """Whether any of them is."""
     blocks: BlockLrc
     embedding: BlockLrc | None
+    """On bare templates only: a network finds any two faces in the same disguise alike."""
     light: Floats
 
     def cosines(self, probe: Probe) -> tuple[float, float]:
@@ -44,10 +47,10 @@ class Member:
     def centres(self) -> Floats:
         """``(blocks, dimensions + embedding)``: the mean of what each block sees, to search by."""
         usable = np.array([self._usable(cover) for cover in WIDEST], np.float32)
+        embedding = unit_length(usable[WIDEST[Cover.NONE]] @ self.records["embedding"].astype(np.float32))
         usable[~usable.any(axis=1)] = 1
         blocks = (usable[:, None] @ blocks_of(self.records).swapaxes(0, 1))[:, 0]
-        embeddings = usable @ self.records["embedding"].astype(np.float32)
-        return np.hstack([unit_length(blocks), unit_length(embeddings)])
+        return np.hstack([unit_length(blocks), [embedding] * len(blocks)])
 
     def view(self, cover: Cover) -> View | None:
         """For a probe with this cover. None if the two have no clear block in common."""
@@ -55,11 +58,13 @@ class Member:
             cover = max(WIDEST, key=self.covers.count)
         if cover not in self._views and any(usable := self._usable(cover)):
             records = self.records[np.array(usable)]
-            embeddings = records["embedding"][:, None].astype(np.float32)
+            bare = self.records[np.array(self._usable(Cover.NONE))]
+            embeddings = bare["embedding"][:, None].astype(np.float32)
             lights = [self._model.descriptor.odd_light(small, cover) for small in records["thumbnail"]]
             self._views[cover] = View(
                 cover,
                 bool(cover) and cover in self.covers,
+                bool(records["infrared"].any()),
                 _regression(blocks_of(records)[:, CLEAR[cover]]),
                 _regression(embeddings) if embeddings.size else None,
                 np.mean(lights, axis=0),

@@ -21,7 +21,7 @@ PRIMARY = "B-LRC-iDEF"
 LEAST_LEAD = 0.05
 """A face that fits two members more evenly than this is a tie, and a tie names nobody."""
 
-UNDECIDED = 0.04
+UNDECIDED = 0.06
 """How far below the bar the fallback is asked."""
 
 
@@ -92,7 +92,10 @@ class Recognizer:
             return Match(cover=probe.cover, infrared=probe.infrared)
         candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= LEAST_LEAD
         added = model.calibration.embedding
-        decided_by, accepted = PRIMARY + (f"+{added.name}" if added else ""), clear_lead and margin >= 0
+        decided_by, accepted = (
+            PRIMARY + (f"+{added.name}" if added and found.view.embedding else ""),
+            clear_lead and margin >= 0,
+        )
         if clear_lead and -UNDECIDED <= margin < 0 and state.second_opinion:
             opinion = state.second_opinion(probe.infrared).ask(probe, candidate)
             decided_by, accepted = opinion or (decided_by, False)
@@ -104,5 +107,5 @@ class Recognizer:
             decided_by,
             probe.cover,
             probe.infrared,
-            () if probe.landmarks is None else model.descriptor.outlines(probe.landmarks, found.cover),
+            () if probe.landmarks is None else model.descriptor.outlines(probe.landmarks, found.view.cover),
         )

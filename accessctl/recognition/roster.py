@@ -11,10 +11,12 @@ from typing import Self
 import numpy as np
 
 from accessctl.recognition.blocks import WIDEST
+from accessctl.recognition.calibration import Bar
+from accessctl.recognition.contract import Labels
 from accessctl.recognition.features.pixels import Floats
 from accessctl.recognition.match import Cover
 from accessctl.recognition.member import Member, View
-from accessctl.recognition.model import Model
+from accessctl.recognition.model import Model, built_in_model
 from accessctl.recognition.templates import Probe
 
 _SHORTLIST = 8
@@ -26,17 +28,17 @@ _MOST_LIFT = 0.35  # Or it would fit a face that is the very opposite of a membe
 _CROWD = 4
 _USUAL_CROWD = 0.17
 _CROWD_WEIGHT = 0.7
-_LIGHT_WEIGHT = {Cover.NONE: 0.04, Cover.EYES: 0.04, Cover.LOWER: 0.02}
+_LIGHT_WEIGHT = 0.04
 _USUAL_LIGHT, _ODDEST_LIGHT = 0.2, 2.2
-_SAME_DISGUISE = 0.05
+_SAME_DISGUISE = 0.06
+_BOTH_INFRARED = 0.04
 _LOOK_ALIKE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Appraisal:
     member: Member
-    cover: Cover
-    """Under which the two were compared."""
+    view: View
     score: float
     bar: float
     lead: float
@@ -70,19 +72,20 @@ class Roster:
         if not fits:
             return None
         cosine, index, view = fits[0]
-        bar = self._model.calibration.bar(view.cover)
+        bar = self._bar(view)
         needed = bar.at(len(self.members))
         own_crowd, nearest = self._neighbourhood(index, probe.cover)
         crowd = (own_crowd + self._crowd(probe.blocks[block], by_blocks, index, block)) / 2
         light = float(self._model.descriptor.odd_light(probe.thumbnail, view.cover) @ view.light)
         explained = (
             _CROWD_WEIGHT * (crowd - _USUAL_CROWD)
-            + _LIGHT_WEIGHT[view.cover] * max(0, min(light, _ODDEST_LIGHT) - _USUAL_LIGHT)
+            + _LIGHT_WEIGHT * max(0, min(light, _ODDEST_LIGHT) - _USUAL_LIGHT)
+            + _BOTH_INFRARED * (view.infrared and probe.infrared)
             + _SAME_DISGUISE * (view.disguised and bool(probe.cover))
         )
         score = cosine - (1 - bar.embedding_share) * explained - _LOOK_ALIKE_WEIGHT * max(0, nearest - needed)
         lead = cosine - fits[1][0] if len(fits) > 1 else np.inf
-        return Appraisal(self.members[index], view.cover, score, needed, lead)
+        return Appraisal(self.members[index], view, score, needed, lead)
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
         """Each member with their nearest other, where that one is near enough to tighten the bar."""
@@ -102,9 +105,14 @@ class Roster:
         for index in tried:
             if view := self.members[index].view(probe.cover):
                 by_blocks, by_embedding = view.cosines(probe)
-                share = self._model.calibration.bar(view.cover).embedding_share
+                share = self._bar(view).embedding_share
                 cosine = (1 - share) * by_blocks + share * by_embedding
                 yield min(cosine, float(likeness[index]) + _MOST_LIFT), index, view
+
+    def _bar(self, view: View) -> Bar:
+        """Somebody who enrolled only in disguise has no embedding, and is held to the built-in bars."""
+        left_out = self._model.embedding and not view.embedding
+        return (built_in_model() if left_out else self._model).calibration.bar(view.cover)
 
     def _likeness(self, vector: Floats, cover: Cover) -> tuple[Floats, Floats]:
         """The cosine to every member's centre: by one block alone, and fused with the embedding."""
@@ -137,6 +145,6 @@ class Roster:
         return centres
 
 
-def _shortlist(likeness: Floats) -> np.typing.NDArray[np.intp]:
+def _shortlist(likeness: Floats) -> Labels:
     near = np.flatnonzero(likeness >= likeness.max() - _SHORTLIST_DEPTH)
     return near[np.argsort(-likeness[near], kind="stable")[:_SHORTLIST]]

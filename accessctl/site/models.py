@@ -27,7 +27,7 @@ from accessctl.site.site import Site, written_whole
 
 MOST_MODEL_BYTES = 500 * 10**6
 
-_PHOTOS_A_CONDITION = 6
+_PHOTOS_A_CONDITION, _FEWEST_OF_A_PERSON = 100, 5
 _TRIAL_PEOPLE = 20
 _LEAST_SEPARATION = 2.5  # Standard deviations of strangers' cosines. Face networks give five or more.
 
@@ -82,7 +82,8 @@ def calibrated(
         def within_set(done: int, total: int, sets_done: int = index) -> None:
             progress(100 * (sets_done * total + done) // (total * len(sets)), 100)
 
-        trials += describe_set(photos.thinned(_PHOTOS_A_CONDITION), model, True, within_set)
+        most = max(_FEWEST_OF_A_PERSON, _PHOTOS_A_CONDITION // max(len(photos.enroll), 1))
+        trials += describe_set(photos.thinned(most), model, True, within_set)
     source = ", ".join(f"{photos.name} ({len(photos.enroll)} people)" for photos in sets)
     return fit_bars(model, trials, source, floor)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
+from accessctl.recognition.match import Cover
 from accessctl.recognition.model import Model
 from accessctl.recognition.templates import Probe
 from accessctl.recognition.trials import Trials
@@ -122,15 +123,18 @@ def describe_set(
     def describe(job: tuple[str | None, str, Source]) -> dict[str, Probe | None]:
         enrolling, face = job[0] is None, face_in(job[2])
         own_seed = zlib.crc32(f"{job[1]}/{Path(job[2].label).name}".encode())
-        faces = {"": face}
+
+        def probe_of(shown: Face | None) -> Probe | None:
+            return model.describe(_as_stored(shown) if enrolling else shown) if shown else None
+
+        probes = {"": probe_of(face)}
+        covered = not enrolling and (plain := probes[""]) and plain.cover is Cover.LOWER
         for name, draw in _DISGUISES.items() if disguises else ():
             seeds = {f", all in one {name}": seed} | ({} if enrolling else {f", drawn {name}": own_seed})
             for variant, chosen in seeds.items():
-                faces[variant] = face and _usable_face(draw(face, np.random.default_rng(chosen)))
-        return {
-            variant: model.describe(_as_stored(face) if enrolling else face) if face else None
-            for variant, face in faces.items()
-        }
+                drawn = draw(face, np.random.default_rng(chosen)) if face and not covered else None
+                probes[variant] = None if drawn is None else probe_of(_usable_face(drawn))
+        return probes
 
     described: dict[str | None, list[tuple[str, dict[str, Probe | None]]]] = {None: []}
     for done, (job, variants) in enumerate(zip(jobs, in_parallel(describe, jobs), strict=True), 1):

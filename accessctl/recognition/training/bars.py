@@ -25,7 +25,7 @@ ENOUGH_PEOPLE, ENOUGH_COMPARISONS = 15, 3000
 _FEWEST_COMPARISONS = 30
 _ONE_IN_TWENTY, _ONE_IN_A_THOUSAND = 1.645, 3.09  # Standard deviations.
 _DOUBT = 1.5  # More of them, divided by the root of the number of people.
-_RISE = 0.25  # And more for each tenfold growth, beyond what the crowd of members takes off a score.
+_RISE = 0.12  # And more for each tenfold growth, beyond what the crowd of members takes off a score.
 _MOST_LOWERING = 0.03
 
 
@@ -85,8 +85,9 @@ def _tails(model: Model, trials: Trials) -> Iterator[_Tail]:
         records = np.frombuffer(b"".join(map(pack, faces)), model.layout)
         roster = Roster(model, [Member(person, records, model)])
         for shown, probe in trials.probes:
-            if probe and shown != person and (found := roster.appraise(probe)):
-                scores[found.cover].append(found.score)
+            found = roster.appraise(probe) if probe and shown != person else None
+            if found and bool(found.view.embedding) == bool(model.embedding):
+                scores[found.view.cover].append(found.score)
     for cover, own in scores.items():
         # The few faces that the judge puts under another cover are too few to fit a tail to.
         usual = 4 * len(own) >= sum(map(len, scores.values()))
