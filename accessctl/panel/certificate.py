@@ -7,6 +7,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from accessctl.panel.hosts import own_names
 from accessctl.site.site import Site, written_whole
@@ -45,7 +46,7 @@ def _make(path: Path, names: x509.SubjectAlternativeName) -> x509.Certificate:
         .not_valid_before(now - timedelta(days=1))
         .not_valid_after(now + _LIFE)
         .add_extension(names, critical=False)
-        .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         .sign(key, hashes.SHA256())
     )
     pem = serialization.Encoding.PEM

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from flask import Response, flash, jsonify, request
+from flask import Response, jsonify, request, session
 from pydantic_core import to_json
 
 from accessctl.errors import NotFoundError
@@ -17,7 +17,7 @@ def is_scripted() -> bool:
 def go(address: str, message: str = "") -> Response:
     """``message`` travels in a cookie, so it must not name a member."""
     if message:
-        flash(message)
+        session["message"] = message
     return jsonify(go=address) if is_scripted() else Response(status=303, headers={"Location": address})
 
 

@@ -92,7 +92,7 @@ class _Request(HTTPRequest):
     def send_headers(self) -> None:
         """Cheroot would read what is left of a refused upload into memory in one piece."""
         self.close_connection |= self.chunked_read
-        while not self.status.startswith(b"413") and getattr(self.rfile, "remaining", 0):
+        while int(self.status[:3]) != 413 and getattr(self.rfile, "remaining", False):
             if not self.rfile.read(65_536):
                 self.close_connection = True
                 break
@@ -105,7 +105,7 @@ class _Connection(HTTPConnection):
     def communicate(self) -> bool:
         self.server.busy.add(self.socket)
         try:
-            return self._shake_hands() and super().communicate()
+            return self._shake_hands() and super().communicate()  # type: ignore[no-untyped-call]
         finally:
             self.server.busy.discard(self.socket)
 

@@ -11,9 +11,9 @@ from accessctl.vision.quality import Flaw
 
 ENTRY = {"face": "Face", "face_and_pin": "Face and PIN", "face_or_pin": "Face or PIN"}
 ROLES = {
-    "viewer": "Sees the dashboard, people, log and rules",
-    "enroller": "Also adds people, photos, dates and PINs",
-    "admin": "Does everything",
+    "viewer": "sees the dashboard, people, log and rules",
+    "enroller": "also adds people, photos, dates and PINs",
+    "admin": "does everything",
 }
 RELAY = {
     Relay.ORDERED: "Ordered to unlock; no answer is recorded",
@@ -107,7 +107,7 @@ def standing(person: Person) -> tuple[str, str]:
 def subject(event: Event) -> str:
     if event.recognized:
         return event.person or "Erased person"
-    return _KINDS.get(event.kind, "Unknown visitor")
+    return _KINDS.get(event.kind, "Visitor")
 
 
 def outcome(event: Event) -> tuple[str, str]:

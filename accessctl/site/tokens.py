@@ -46,7 +46,7 @@ def issue(site: Site, name: str, role: Role) -> str:
 
 def offer_pairing(site: Site, name: str, door: str) -> str:
     """The code to type on the kiosk."""
-    site.settings.door(door)
+    site.check_door(door)
     now = datetime.now(UTC)
     token = Token(new_id(), clean_name(name), Role.KIOSK, now, door, now + timedelta(minutes=PAIRING_MINUTES))
     _add(site, token, code := new_code(2))

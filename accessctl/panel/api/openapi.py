@@ -75,7 +75,7 @@ def _operation(
         success["content"] = {operation.gives: {}}
     elif operation.gives:
         success["content"] = {JSON: {"schema": schema_of(operation.gives)}}
-    found = {
+    found: dict[str, Any] = {
         "operationId": view.__name__,
         "summary": view.__doc__,
         "description": f"Needs the {access.role} role.",

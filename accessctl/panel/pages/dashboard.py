@@ -14,7 +14,7 @@ from accessctl.store import activity
 from accessctl.store.admins import Role
 from accessctl.store.events import EVERYTHING, Outcome
 
-_LATEST = 7
+_LATEST = 5
 _HOUR = timedelta(hours=1)
 
 pages = Blueprint("dashboard", __name__)

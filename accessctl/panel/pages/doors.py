@@ -83,9 +83,12 @@ def _drawn(visitor: Visitor) -> dict[str, Any]:
         tone, remark = ("good", "") if verdict.passed else ("bad", str(verdict.reason))
     else:
         tone, remark = "prompt", str(visitor.prompt)
+    # The match's own blocks lie where the face was then, and it may have moved since.
+    descriptor = service.gallery.edition.model.descriptor
+    blocks = descriptor.outlines(visitor.face.landmarks, match.cover) if match and match.blocks else ()
     return {
         "box": [round(edge) for edge in visitor.face.box],
-        "blocks": np.rint(match.blocks).astype(int).tolist() if match else [],
+        "blocks": np.rint(blocks).astype(int).tolist(),
         "label": " · ".join(filter(None, (name, remark))),
         "tone": tone,
     }
