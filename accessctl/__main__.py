@@ -17,6 +17,7 @@ def main() -> None:
     if sys.version_info[:2] not in ((3, 11), (3, 12)):
         sys.exit(f"accessctl needs Python 3.11 or 3.12, as MediaPipe does; this is {sys.version.split()[0]}.")
     os.umask(0o077)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
     # Imports make many objects and no garbage, so collecting less often starts a command sooner.

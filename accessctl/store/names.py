@@ -6,6 +6,9 @@ from accessctl.errors import UserError
 
 LONGEST_NAME = 200
 
+_AS_TYPED = str.maketrans("‘’ʼ‐‑–", "'''---")
+"""Word processors and phones put these in place of what was typed."""
+
 
 def clean_name(text: str) -> str:
     name = _tidy(text)
@@ -19,8 +22,12 @@ def clean_name(text: str) -> str:
 
 
 def name_key(text: str) -> str:
-    """What two spellings of one name share, whatever their case, spacing and Unicode form."""
-    return _tidy(unicodedata.normalize("NFD", text).casefold()).encode(errors="replace").decode()
+    """What two spellings of one name share, whatever case, spacing, apostrophes and Unicode form."""
+    return (
+        _tidy(unicodedata.normalize("NFD", text).casefold().translate(_AS_TYPED))
+        .encode(errors="replace")
+        .decode()
+    )
 
 
 def _tidy(text: str) -> str:

@@ -26,3 +26,7 @@ def test_any_text_is_a_name(name):
 def test_what_is_not_text_is_refused(name):
     with pytest.raises(UserError):
         clean_name(name)
+
+
+def test_a_word_processors_punctuation_makes_no_new_name():
+    assert name_key("O’Neil–Roe") == name_key("o'neil-roe")
