@@ -1,6 +1,9 @@
 """What the panel's requests share, and the bounds that keep them from starving the doors or each other."""
 
+import os
+import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +29,7 @@ Result = TypeVar("Result")
 class Slow(StrEnum):
     """The kinds of request that keep a thread for long."""
 
+    VIEW = "live views"
     STREAM = "event streams"
     EXPORT = "exports"
     PHOTO = "uploads"
@@ -34,9 +38,20 @@ class Slow(StrEnum):
     PIN = "PINs"
 
 
-MOST_AT_ONCE = {Slow.STREAM: 8, Slow.EXPORT: 2, Slow.PHOTO: 8, Slow.ROSTER: 2, Slow.PASSWORD: 4, Slow.PIN: 4}
+MOST_AT_ONCE = {
+    Slow.VIEW: 12,
+    Slow.STREAM: 8,
+    Slow.EXPORT: 2,
+    Slow.PHOTO: 8,
+    Slow.ROSTER: 2,
+    Slow.PASSWORD: 4,
+    Slow.PIN: 4,
+}
 THREADS = sum(MOST_AT_ONCE.values()) + 8
 """Eight are always free for pages."""
+
+_PICTURE_SECONDS = 1 / 20
+_NICENESS = 10
 
 
 class Panel:
@@ -51,11 +66,21 @@ class Panel:
         """Since the service started, by door, kind and outcome."""
         service.listeners.append(self._count_event)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
-        self._worker = ThreadPoolExecutor(1, "panel work")
+        self._worker = ThreadPoolExecutor(1, "panel work", initializer=_give_way)
+        self._picture_turn = threading.Lock()
+        self._next_picture_at = 0.0
 
     def in_turn(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Heavy work is done on one thread: it takes one core at most, and one copy of the face networks."""
         return self._worker.submit(work, *arguments).result()
+
+    def await_next_picture(self) -> None:
+        """Live views take turns, so more viewers get fewer pictures each and cost the doors no more."""
+        with self._picture_turn:
+            now = time.monotonic()
+            due = max(now, self._next_picture_at)
+            self._next_picture_at = due + _PICTURE_SECONDS
+        time.sleep(due - now)
 
     def count(self, rate: str, *key: str, message: str) -> None:
         """Count one more against a rate such as "5 per minute", and refuse it if it is one too many."""
@@ -71,6 +96,12 @@ class Panel:
 
     def _count_event(self, event: Event) -> None:
         self.event_counts[event.door or "", event.kind, event.outcome] += 1
+
+
+def _give_way() -> None:
+    """On Linux each thread has a priority of its own, so a door that needs a core gets it first."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)
 
 
 panel = cast(Panel, LocalProxy(lambda: current_app.extensions["panel"]))

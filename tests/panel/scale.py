@@ -124,7 +124,7 @@ def time_door(panel):
         print(f"{label}: deciding frame to decision {_summary(delays)}")
         print(f"{label}: first frame to deciding frame {_summary([visit.seconds for visit in visits])}")
         pages = [admin.get("/log").elapsed.total_seconds() for _ in range(15)]
-        print(f"{label}: the log page {_summary(pages)}; memory {_resident_mb():.0f} MB")
+        print(f"{label}: the log page {_summary(pages)}")
 
     door.gate.attempt = timed
     measure("Idle")

@@ -55,6 +55,7 @@ def test_what_is_ambiguous_is_asked_about():
         ("C,,31/02/2027,", "not a date"),
         ("C,,,perhaps", "yes or no"),
         (",Staff,,", "empty"),
+        ("-----", "hardly a name"),
         ("b b,,,no", "also on line 3"),
         ("C, D,Staff,2027-01-01,no", "more cells"),
         ('"C,,,\nD,,,', "quotation mark"),

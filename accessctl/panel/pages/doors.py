@@ -11,15 +11,13 @@ from accessctl.errors import UserError
 from accessctl.panel import live
 from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input
-from accessctl.panel.state import panel, service, site
+from accessctl.panel.state import Slow, panel, service, site
 from accessctl.service.watcher import Visitor
 from accessctl.site import checklist, entry, people
 from accessctl.store import events
 from accessctl.store.admins import Role
 from accessctl.store.events import Event, Relay
 
-_PICTURES = "40 per second"
-"""For all viewers together. More viewers get fewer each, and the doors lose no more time."""
 _RELAY_PATIENCE_SECONDS = 5
 
 pages = Blueprint("doors", __name__, url_prefix="/doors/<door_id>")
@@ -30,9 +28,9 @@ class ModeForm(Input):
 
 
 @pages.get("/view")
-@allow(Role.VIEWER)
+@allow(Role.VIEWER, Slow.VIEW)
 def view(door_id: str) -> Response:
-    panel.count(_PICTURES, "live views", message="Too many live views are open.")
+    panel.await_next_picture()
     lookout = service.door(door_id).lookout
     seen = lookout.view
     scene = {

@@ -5,12 +5,14 @@ const COLOURS = { good: "#5fe39a", bad: "#ff8f84", prompt: "#ffffff" };
 
 // "tell" is given each scene, or null and the error when there is none.
 export async function watch(canvas, milliseconds, tell = () => {}) {
+  let refusals = 0;
   for (;;) {
     let wait = pause(milliseconds);
     try {
       if (!document.hidden && canvas.offsetParent) tell(await showNext(canvas));
+      refusals = 0;
     } catch (error) {
-      if (error.status !== 429) {
+      if (![429, 503].includes(error.status) || ++refusals > 5) {
         blank(canvas); // A frozen picture would pass for a quiet door.
         tell(null, error);
       }

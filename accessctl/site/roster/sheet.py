@@ -144,6 +144,8 @@ def _column(heading: str) -> str:
 
 def _row(line: int, cells: Cells, order: DateOrder | None) -> Row:
     name = clean_name(cells.get("name") or f"{cells.get('first name', '')} {cells.get('last name', '')}")
+    if not any(character.isalnum() for character in name):
+        raise UserError(f'"{name}" has no letter or digit, so it is hardly a name. Remove the line.')
     first, last = (
         read_date(cells[column], order) if cells.get(column) else None
         for column in ("valid from", "valid until")
