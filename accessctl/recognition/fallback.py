@@ -1,7 +1,7 @@
 """A second opinion on one candidate, from a method that shares no features with the first.
 
 Both methods learn from the members alone, so each needs several of them, and neither is trusted to name
-anybody. They see the whole face, and so speak only about bare ones.
+anybody. They see the same clear rows of the face as the first method did.
 """
 
 from collections.abc import Sequence
@@ -10,10 +10,14 @@ from typing import Protocol
 import numpy as np
 
 from accessctl.config.recognition import Fallback
+from accessctl.recognition.blocks import BLOCKS, WIDEST
 from accessctl.recognition.contract import Faces, Labels
+from accessctl.recognition.descriptor import THUMBNAIL_SIZE
 from accessctl.recognition.features.binary_patterns import egvlbp
 from accessctl.recognition.features.graphs import lcgs
 from accessctl.recognition.features.pixels import Floats, flatten
+from accessctl.recognition.features.texture import ROWS
+from accessctl.recognition.match import Cover
 from accessctl.recognition.member import Member
 from accessctl.recognition.methods.elm import Elm
 from accessctl.recognition.methods.fknn import Fknn
@@ -71,9 +75,12 @@ _EXAMINERS: dict[Fallback, type[_Examiner]] = {"lcgs-elm": _LcgsElm, "egvlbp-fkn
 
 
 class SecondOpinion:
-    """For faces of one kind, visible or infrared."""
+    """For faces of one kind, visible or infrared, under one cover."""
 
-    def __init__(self, method: Fallback, members: Sequence[Member], infrared: bool) -> None:
+    def __init__(self, method: Fallback, members: Sequence[Member], infrared: bool, cover: Cover) -> None:
+        self._rows = np.isin(
+            np.arange(THUMBNAIL_SIZE[1]) * ROWS // THUMBNAIL_SIZE[1], BLOCKS[WIDEST[cover]].rows
+        )
         self._labels: dict[str, int] = {}
         self._examiner: _Examiner | None = None
         if method not in _EXAMINERS or len(members) > MOST_PEOPLE:
@@ -81,14 +88,16 @@ class SecondOpinion:
         faces = {member.id: own for member in members if len(own := _faces(member, infrared))}
         if len(faces) >= FEWEST_PEOPLE:
             labels = np.repeat(np.arange(len(faces)), [len(own) for own in faces.values()])
-            self._examiner = _EXAMINERS[method](np.concatenate(list(faces.values())), labels)
+            self._examiner = _EXAMINERS[method](np.concatenate(list(faces.values()))[:, self._rows], labels)
             self._labels = {name: n for n, name in enumerate(faces) if len(faces[name]) >= FEWEST_FACES}
 
     def ask(self, probe: Probe, candidate: str) -> tuple[str, bool] | None:
         """The method's name and whether it confirms the candidate; None if it has too little to go on."""
-        if self._examiner is None or candidate not in self._labels or probe.cover:
+        if self._examiner is None or candidate not in self._labels:
             return None
-        return self._examiner.name, self._examiner.confirms(probe.thumbnail[None], self._labels[candidate])
+        return self._examiner.name, self._examiner.confirms(
+            probe.thumbnail[None, self._rows], self._labels[candidate]
+        )
 
 
 def _faces(member: Member, infrared: bool) -> Faces:

@@ -44,7 +44,8 @@ class Model:
         look, cover = self.descriptor.inspect(face)
         embedding = self.embedding(face.image, look.landmarks) if self.embedding else np.empty(0, np.float32)
         blocks = self.descriptor.blocks(look)
-        return Probe(cover, is_infrared(face.image), look.thumbnail(), blocks, embedding, look.landmarks)
+        infrared = is_infrared(face.image)
+        return Probe(cover, infrared, look.thumbnail(), blocks, embedding, look.landmarks, face.presence)
 
     def template(self, face: Face) -> bytes:
         return pack(self.describe(face))

@@ -4,12 +4,14 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
 
 from accessctl.config.recognition import RecognitionSettings
+from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.fallback import SecondOpinion
-from accessctl.recognition.match import Match
+from accessctl.recognition.match import Cover, Match
 from accessctl.recognition.member import Member
 from accessctl.recognition.model import Model
 from accessctl.recognition.roster import Roster
@@ -30,7 +32,7 @@ class _State:
     """The fallback goes with the roster that it learned from, so nothing of a removed person stays."""
 
     roster: Roster
-    second_opinion: Callable[[bool], SecondOpinion] | None = None
+    second_opinion: Callable[[bool, Cover], SecondOpinion] | None = None
 
 
 class Recognizer:
@@ -67,12 +69,12 @@ class Recognizer:
         members = state.roster.members
 
         @cache
-        def second_opinion(infrared: bool) -> SecondOpinion:
+        def second_opinion(infrared: bool, cover: Cover) -> SecondOpinion:
             method = settings.infrared_fallback if infrared else settings.visible_fallback
-            return SecondOpinion(method, members, infrared)
+            return SecondOpinion(method, members, infrared, cover)
 
-        for infrared in () if lazily else (False, True):
-            second_opinion(infrared)
+        for infrared, cover in () if lazily else product((False, True), WIDEST):
+            second_opinion(infrared, cover)
         state.second_opinion = second_opinion
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
@@ -96,8 +98,8 @@ class Recognizer:
             PRIMARY + (f"+{added.name}" if added and found.view.embedding else ""),
             clear_lead and margin >= 0,
         )
-        if clear_lead and -UNDECIDED <= margin < 0 and state.second_opinion:
-            opinion = state.second_opinion(probe.infrared).ask(probe, candidate)
+        if clear_lead and -UNDECIDED <= margin < 0 and state.second_opinion and not found.view.disguised:
+            opinion = state.second_opinion(probe.infrared, found.view.cover).ask(probe, candidate)
             decided_by, accepted = opinion or (decided_by, False)
         return Match(
             candidate if accepted else None,

@@ -1,5 +1,6 @@
 """What is known of one face, and the bytes that it is stored as."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,8 @@ class Probe:
     """Empty without a learned embedding."""
     landmarks: Points | None = None
     """In the face's picture. A stored template has none."""
+    presence: float = math.inf
+    """How sure the mesh was of them."""
 
 
 def layout(block_dimensions: int, embedding_dimensions: int) -> Layout:

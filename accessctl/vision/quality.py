@@ -15,6 +15,7 @@ MOST_PITCH = 40
 
 _PATCH = 48
 _LEAST_LIGHT = 28
+_LEAST_SHADE = 20
 _MOST_BURNT = 0.6
 _LEAST_SHARPNESS = 0.07
 _MOST_OUTSIDE = 0.2
@@ -41,6 +42,9 @@ def find_flaw(face: Face, smallest_face: float = SMALLEST_FACE) -> Flaw | None:
     patch = _patch(face)
     levels = np.sort(patch, axis=None)
     if levels[int(0.9 * levels.size)] < _LEAST_LIGHT:
+        return Flaw.TOO_DARK
+    # The mesh cannot place a half that is lost in black.
+    if min(np.count_nonzero(half >= _LEAST_SHADE) for half in np.hsplit(patch, 2)) < 0.05 * levels.size:
         return Flaw.TOO_DARK
     if levels[int((1 - _MOST_BURNT) * levels.size)] >= 253:
         return Flaw.TOO_BRIGHT
