@@ -34,8 +34,9 @@ _SAME_DISGUISE = 0.06
 _BOTH_INFRARED = 0.04
 _LOOK_ALIKE_WEIGHT = 0.5
 
-# Below these the mesh has slipped or the judge has missed a cover, and such faces resemble each other.
-_SURE_PRESENCE = {Cover.NONE: 13.0, Cover.EYES: 9.0, Cover.LOWER: -np.inf}
+# Below these the mesh may have slipped or the judge missed a cover, and such faces resemble each other.
+# Good meshes on masks are often as unsure, so there it counts only where cloth could match cloth.
+_SURE_PRESENCE = {Cover.NONE: 13.0, Cover.EYES: 9.0, Cover.LOWER: 4.0}
 _DOUBT_WEIGHT = 0.025
 
 
@@ -88,7 +89,8 @@ class Roster:
             + _SAME_DISGUISE * (view.disguised and bool(probe.cover))
         )
         score = cosine - (1 - bar.embedding_share) * explained - _LOOK_ALIKE_WEIGHT * max(0, nearest - needed)
-        score -= _DOUBT_WEIGHT * max(0, _SURE_PRESENCE[probe.cover] - probe.presence)
+        if probe.cover is not Cover.LOWER or view.disguised:
+            score -= _DOUBT_WEIGHT * max(0, _SURE_PRESENCE[probe.cover] - probe.presence)
         lead = cosine - fits[1][0] if len(fits) > 1 else np.inf
         return Appraisal(self.members[index], view, score, needed, lead)
 

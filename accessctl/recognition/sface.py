@@ -21,8 +21,8 @@ FILE = EmbeddingFile(
 # SFace has not been measured here. OpenCV publishes the cosine that is most often right on LFW pairs. On
 # MobileFaceNet both that point and the door's bars were measured, and SFace keeps the same distance.
 _PUBLISHED_THRESHOLD = 0.363
-_MOBILEFACENET_THRESHOLD = 0.40
-_MOBILEFACENET_BARS = {"bare": (0.55, 0.02), "lower": (0.55, 0.02), "eyes": (0.55, 0.02)}
+_MOBILEFACENET_THRESHOLD = 0.33
+_MOBILEFACENET_BARS = {"bare": (0.437, 0.009), "lower": (0.41, 0.007), "eyes": (0.371, 0.008)}
 
 
 def calibration() -> Calibration:

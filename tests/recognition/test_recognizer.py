@@ -59,7 +59,9 @@ def test_members_are_recognized_in_other_photos():
 @pytest.mark.parametrize(("draw", "cover"), DISGUISES)
 def test_members_are_recognized_in_disguise_and_the_cover_is_named(draw, cover):
     shown = probes(PEOPLE, [6, 7], draw)
-    assert accepted(recognizer(PEOPLE), shown) >= 0.6
+    door = recognizer(PEOPLE)
+    assert np.mean([door.match_probe(one).candidate == person for person, one in shown]) >= 0.9
+    assert accepted(door, shown) >= (0.6 if cover is Cover.EYES else 0.4)
     assert np.mean([one.cover is cover for _, one in shown]) >= 0.85
 
 

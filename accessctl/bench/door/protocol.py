@@ -1,18 +1,15 @@
 """Who is enrolled and who is a stranger: half of the people each way, then galleries of each size."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from accessctl.bench.door.outcomes import Outcomes, Templates, try_galleries
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.model import Model, built_in_model
-from accessctl.recognition.templates import Probe
 from accessctl.recognition.trials import Trials
 from accessctl.site.photo_sets import face_in
 from accessctl.site.sources import in_parallel, sources_in
@@ -48,7 +45,7 @@ def measure(
     if not people:
         raise UserError(f"No usable face was found among the photos to enroll in {name}.")
     halves = [half for half in (people[::2], people[1::2]) if half]
-    plain = _without_embedding(trials)
+    plain = trials.without_embedding()
     built_in = built_in_model() if model.embedding else model
     stages = {
         "primary": try_galleries(built_in, None, plain, halves),
@@ -80,11 +77,3 @@ def read_fillers(folder: Path, model: Model, progress: Progress = unwatched) -> 
     if not fillers:
         raise UserError(f"No usable face was found in {folder}.")
     return fillers
-
-
-def _without_embedding(trials: Trials) -> Trials:
-    def plain(probe: Probe) -> Probe:
-        return replace(probe, embedding=np.empty(0, np.float32))
-
-    enrolled = {person: [plain(face) for face in faces] for person, faces in trials.enrolled.items()}
-    return Trials(trials.condition, enrolled, [(who, probe and plain(probe)) for who, probe in trials.probes])

@@ -11,7 +11,7 @@ from accessctl.errors import UserError
 from accessctl.recognition.calibration import Bar, Calibration
 from accessctl.recognition.match import Cover
 from accessctl.recognition.member import Member
-from accessctl.recognition.model import Model
+from accessctl.recognition.model import Model, built_in_model
 from accessctl.recognition.roster import Roster
 from accessctl.recognition.templates import pack
 from accessctl.recognition.trials import Trials
@@ -56,8 +56,12 @@ def fit_bars(
 ) -> Calibration:
     """Each bar is set by the worst condition.
 
-    A bar comes below that of ``floor`` only a little, and only on ample evidence.
+    A bar comes below that of ``floor`` only a little, and only on ample evidence. A new embedding has no
+    floor, so its bars are raised by as much as these people are easier than the built-in model expects.
     """
+    built_in, plain = built_in_model(), None
+    if model.embedding and not floor:
+        plain = fit_bars(built_in, [trials.without_embedding() for trials in all_trials], source, None)
     tails = [tail for trials in all_trials for tail in _tails(model, trials)]
     bars = {}
     for name, cover in (("bare", Cover.NONE), ("lower", Cover.LOWER), ("eyes", Cover.EYES)):
@@ -73,6 +77,8 @@ def fit_bars(
             ample = any(t.people >= ENOUGH_PEOPLE and len(t.scores) >= ENOUGH_COMPARISONS for t in own)
             alone = max(alone, floor.bar(cover).alone - _MOST_LOWERING * ample)
             rise = max(rise, floor.bar(cover).rise)
+        if plain:
+            alone += max(0, built_in.calibration.bar(cover).alone - plain.bar(cover).alone)
         share = model.calibration.bar(cover).embedding_share
         bars[name] = Bar(alone=round(max(alone, 0.1), 3), rise=round(rise, 3), embedding_share=share)
     return model.calibration.model_copy(update={"source": source, **bars})
