@@ -121,7 +121,10 @@ def test_guided_capture_at_the_door_stops_when_somebody_else_steps_in(panel, ope
     page.get_by_label("They agree").check()
     press(page, "Record consent")
     expect(page.locator("#advice")).to_have_text("No face found")
+    press(page, "Start")
+    expect(page.locator("#go")).to_have_text("Start")  # Not left running for whoever comes first.
     panel.camera.picture = visitor(5, 1)
+    expect(page.locator("#advice")).to_have_text("The picture is good")
     press(page, "Start")
     expect(page.locator("#photos img")).to_have_count(1)
     panel.visit(26)

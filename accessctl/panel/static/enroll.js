@@ -56,13 +56,14 @@ async function look() {
   const asked = step;
   if (source === "upload" || !STEPS[step] || (source === "browser" && !(video.srcObject && video.videoWidth))) return;
   const { pose, prompt } = STEPS[step];
-  const take = takeFrom !== null && performance.now() >= takeFrom;
+  const take = takeFrom !== null && performance.now() >= takeFrom && (source !== "door" || track != null);
   const shot = { pose, take, look_alike: twin.firstElementChild.checked };
   const from = source === "door" ? { door: byId("door").value, track, prompt: takeFrom && prompt } : { file: await snapshot() };
   const answer = await post(card.dataset[source], { ...shot, ...from });
   byId("advice").textContent = sentence(answer.advice ?? (answer.receipt ? answer.receipt.reason : "the picture is good"));
   if (takeFrom) track ??= answer.track;
-  if (answer.pause && takeFrom) enter(step, false);
+  // With nobody in view at the press, the next passer-by would be enrolled.
+  if (takeFrom && (answer.pause || (source === "door" && track == null))) enter(step, false);
   if (!answer.receipt) return;
   if (!answer.receipt.accepted) addVerdict(prompt)(answer.receipt);
   enter(answer.receipt.accepted ? asked + 1 : asked, answer.receipt.accepted && takeFrom !== null);

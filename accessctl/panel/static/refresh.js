@@ -17,7 +17,8 @@ export async function refresh() {
     offline.hidden = true;
   } catch (error) {
     if (error.status === 401) location.reload();
-    else offline.hidden = false;
+    const cause = error.status ? error.message : "The panel cannot be reached.";
+    Object.assign(offline, { hidden: false, textContent: `${cause} What you see may be out of date.` });
   }
 }
 
