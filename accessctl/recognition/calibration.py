@@ -8,7 +8,7 @@ from accessctl.recognition.embedding import Levels
 from accessctl.recognition.match import Cover
 
 _EMBEDDING_SHARES = {"bare": 0.6, "lower": 0.6, "eyes": 0.45}
-"""Networks are trained on bare faces, and lean on the eyes, so the blocks count for more behind sunglasses."""
+"""Networks are trained on bare faces, and lean on the eyes, so blocks count for more behind sunglasses."""
 
 
 class _Record(BaseModel):

@@ -66,7 +66,7 @@ class Recognizer:
         ``lazily`` leaves the work to the first match that needs it, which a door cannot wait for.
         """
         state, settings = self._state, self._settings
-        members = state.roster.members
+        members = () if self._model.embedding else state.roster.members
 
         @cache
         def second_opinion(infrared: bool, cover: Cover) -> SecondOpinion:
@@ -98,7 +98,9 @@ class Recognizer:
             PRIMARY + (f"+{added.name}" if added and found.view.embedding else ""),
             clear_lead and margin >= 0,
         )
-        if clear_lead and -UNDECIDED <= margin < 0 and state.second_opinion and not found.view.disguised:
+        # The fallback knows no disguised templates, and cannot improve on a network's doubts.
+        fit_to_ask = clear_lead and not found.view.disguised and not found.view.embedding
+        if fit_to_ask and -UNDECIDED <= margin < 0 and state.second_opinion:
             opinion = state.second_opinion(probe.infrared, found.view.cover).ask(probe, candidate)
             decided_by, accepted = opinion or (decided_by, False)
         return Match(

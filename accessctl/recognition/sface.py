@@ -22,7 +22,7 @@ FILE = EmbeddingFile(
 # MobileFaceNet both that point and the door's bars were measured, and SFace keeps the same distance.
 _PUBLISHED_THRESHOLD = 0.363
 _MOBILEFACENET_THRESHOLD = 0.33
-_MOBILEFACENET_BARS = {"bare": (0.437, 0.009), "lower": (0.41, 0.007), "eyes": (0.371, 0.008)}
+_MOBILEFACENET_BARS = {"bare": (0.467, 0.009), "lower": (0.44, 0.007), "eyes": (0.401, 0.008)}
 
 
 def calibration() -> Calibration:

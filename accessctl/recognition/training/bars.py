@@ -27,6 +27,7 @@ _ONE_IN_TWENTY, _ONE_IN_A_THOUSAND = 1.645, 3.09  # Standard deviations.
 _DOUBT = 1.5  # More of them, divided by the root of the number of people.
 _RISE = 0.12  # And more for each tenfold growth, beyond what the crowd of members takes off a score.
 _MOST_LOWERING = 0.03
+_NETWORK_MARGIN = 0.03  # A network has rare look-alikes that a few dozen people do not show.
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def fit_bars(
             rise = max(rise, floor.bar(cover).rise)
         if plain:
             alone += max(0, built_in.calibration.bar(cover).alone - plain.bar(cover).alone)
+            alone += _NETWORK_MARGIN
         share = model.calibration.bar(cover).embedding_share
         bars[name] = Bar(alone=round(max(alone, 0.1), 3), rise=round(rise, 3), embedding_share=share)
     return model.calibration.model_copy(update={"source": source, **bars})
