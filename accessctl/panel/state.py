@@ -1,7 +1,5 @@
 """What the panel's requests share, and the bounds that keep them from starving the doors or each other."""
 
-import os
-import sys
 import threading
 import time
 from collections import Counter
@@ -18,6 +16,7 @@ from werkzeug.exceptions import TooManyRequests
 from werkzeug.local import LocalProxy
 
 from accessctl.service.service import Service
+from accessctl.service.worker import give_way
 from accessctl.site import admins, tokens
 from accessctl.site.site import Site
 from accessctl.store.events import Event
@@ -51,7 +50,6 @@ THREADS = sum(MOST_AT_ONCE.values()) + 8
 """Eight are always free for pages."""
 
 _PICTURE_SECONDS = 1 / 20
-_NICENESS = 10
 
 
 class Panel:
@@ -66,7 +64,7 @@ class Panel:
         """Since the service started, by door, kind and outcome."""
         service.listeners.append(self._count_event)
         self._limiter = MovingWindowRateLimiter(MemoryStorage())
-        self._worker = ThreadPoolExecutor(1, "panel work", initializer=_give_way)
+        self._worker = ThreadPoolExecutor(1, "panel work", initializer=give_way)
         self._picture_turn = threading.Lock()
         self._next_picture_at = 0.0
 
@@ -96,12 +94,6 @@ class Panel:
 
     def _count_event(self, event: Event) -> None:
         self.event_counts[event.door or "", event.kind, event.outcome] += 1
-
-
-def _give_way() -> None:
-    """On Linux each thread has a priority of its own, so a door that needs a core gets it first."""
-    if sys.platform == "linux":
-        os.nice(_NICENESS)
 
 
 panel = cast(Panel, LocalProxy(lambda: current_app.extensions["panel"]))

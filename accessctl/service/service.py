@@ -112,7 +112,7 @@ class Service:
         }
         return [
             Worker(self.alarms, None, "gallery", self.gallery.refresh, pause=0.1),
-            Worker(self.alarms, None, "training", self.trainer.step, pause=0.25),
+            Worker(self.alarms, None, "training", self.trainer.step, pause=0.25, gives_way=True),
             Worker(self.alarms, None, "health check", self._check_health, pause=1),
             Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             self.jobs,

@@ -1,5 +1,7 @@
 """A thread that repeats one step, and outlives that step's failures."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,14 +12,28 @@ _STUCK_SECONDS = 20
 _AFTER_FAILURE = 0.5
 
 
+def give_way() -> None:
+    """On Linux each thread has a priority of its own, so a door that needs a core gets it first."""
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Worker:
     def __init__(
-        self, alarms: Alarms, door: str | None, name: str, step: Callable[[], object], pause: float = 0
+        self,
+        alarms: Alarms,
+        door: str | None,
+        name: str,
+        step: Callable[[], object],
+        pause: float = 0,
+        gives_way: bool = False,
     ) -> None:
         self._stopping = threading.Event()
         self._stepped_at = time.monotonic()
 
         def run() -> None:
+            if gives_way:
+                give_way()
             while not self._stopping.is_set():
                 self._stepped_at = time.monotonic()
                 wait = max(pause, _AFTER_FAILURE)
