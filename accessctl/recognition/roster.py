@@ -73,7 +73,7 @@ class Roster:
         block = WIDEST[probe.cover]
         by_blocks, fused = self._likeness(np.append(probe.blocks[block], probe.embedding), probe.cover)
         tried = np.arange(len(fused)) if exhaustive else _shortlist(fused)
-        fits = sorted(self._fits(probe, tried.tolist(), fused), key=lambda fit: -fit[0])
+        fits = sorted(self._fits(probe, tried.tolist(), by_blocks, fused), key=lambda fit: -fit[0])
         if not fits:
             return None
         cosine, index, view = fits[0]
@@ -108,13 +108,16 @@ class Roster:
                     pairs[one, two] = round(float(row[other]), 3)
         return sorted(((*pair, likeness) for pair, likeness in pairs.items()), key=lambda pair: -pair[2])
 
-    def _fits(self, probe: Probe, tried: list[int], likeness: Floats) -> Iterator[tuple[float, int, View]]:
+    def _fits(
+        self, probe: Probe, tried: list[int], to_blocks: Floats, to_fused: Floats
+    ) -> Iterator[tuple[float, int, View]]:
         for index in tried:
             if view := self.members[index].view(probe.cover):
                 by_blocks, by_embedding = view.cosines(probe)
                 share = self._bar(view).embedding_share
                 cosine = (1 - share) * by_blocks + share * by_embedding
-                yield min(cosine, float(likeness[index]) + _MOST_LIFT), index, view
+                to_centre = float((to_fused if share else to_blocks)[index])
+                yield min(cosine, to_centre + _MOST_LIFT), index, view
 
     def _bar(self, view: View) -> Bar:
         """Somebody who enrolled only in disguise has no embedding, and is held to the built-in bars."""
