@@ -63,8 +63,8 @@ for command in (
     app.command()(command)
 people.app.command("import")(roster.import_roster)
 people.app.command("export")(roster.export_person)
-for command in (bench_door.door, bench_liveness.liveness, bench_speed.speed):
-    bench.app.command()(command)
+for benchmark in (bench_door.door, bench_liveness.liveness, bench_speed.speed):
+    bench.app.command()(benchmark)
 app.add_typer(people.app, name="people")
 app.add_typer(door.app, name="door")
 app.add_typer(admin.app, name="admin")

@@ -38,11 +38,14 @@ class _State:
 class Recognizer:
     """Any thread may match while another changes who is enrolled."""
 
-    def __init__(self, model: Model, settings: RecognitionSettings, exhaustive: bool = False) -> None:
-        """``exhaustive`` fits every person instead of a shortlist. It is for checking the shortlist."""
-        self._model, self._settings, self._exhaustive = model, settings, exhaustive
+    def __init__(self, model: Model, settings: RecognitionSettings) -> None:
+        self._model, self._settings = model, settings
         self._changing = threading.Lock()
         self._state = _State(Roster(model))
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return self._state.roster.members
 
     def put(self, person_id: str, templates: Sequence[bytes]) -> None:
         """Add or replace one person. Without templates they are removed."""
@@ -87,9 +90,15 @@ class Recognizer:
     def match_template(self, template: bytes) -> Match:
         return self.match_probe(unpack(template, self._model.layout))
 
-    def match_probe(self, probe: Probe) -> Match:
+    def already_enrolled_as(self, template: bytes) -> str | None:
+        """Quick for a newcomer, who is near nobody."""
+        probe = unpack(template, self._model.layout)
+        return self.match_probe(probe).person if self._state.roster.is_near_anybody(probe) else None
+
+    def match_probe(self, probe: Probe, among: Sequence[int] | None = None) -> Match:
+        """``among`` takes the place of the shortlist, to check it: indexes into ``members``."""
         state, model = self._state, self._model
-        found = state.roster.appraise(probe, self._exhaustive)
+        found = state.roster.appraise(probe, among)
         if found is None:
             return Match(cover=probe.cover, infrared=probe.infrared)
         candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= LEAST_LEAD

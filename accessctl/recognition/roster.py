@@ -20,9 +20,8 @@ from accessctl.recognition.model import Model, built_in_model
 from accessctl.recognition.templates import Probe
 
 _SHORTLIST = 8
-_SHORTLIST_DEPTH = (
-    0.15  # Regression seldom lifts one person above their centre by this much more than another.
-)
+# Regression seldom lifts one person above their centre by this much more than another.
+_SHORTLIST_DEPTH = 0.15
 _MOST_LIFT = 0.35  # Or it would fit a face that is the very opposite of a member's, too.
 
 _CROWD = 4
@@ -53,27 +52,41 @@ class Appraisal:
 class Roster:
     """Never changed once made, so doors go on matching while the next one is put together."""
 
-    def __init__(self, model: Model, members: Sequence[Member] = (), centres: Floats | None = None) -> None:
+    def __init__(self, model: Model, members: Sequence[Member] = (), room: Floats | None = None) -> None:
         self._model = model
         self.members = members
         self._split = model.descriptor.dimensions
-        self._centres = self._centres_of(members) if centres is None else centres
+        self._room = self._empty_room(0) if room is None else room
+        self._centres = self._room[:, : len(members)]
         self._neighbourhoods: dict[tuple[int, Cover], tuple[float, float]] = {}
 
     def changed(self, gone: Collection[str], added: Sequence[Member]) -> Self:
-        stay = [index for index, member in enumerate(self.members) if member.id not in gone]
-        kept = self._centres if len(stay) == len(self.members) else self._centres.take(stay, axis=1)
-        centres = np.concatenate([kept, self._centres_of(added)], axis=1)
-        return type(self)(self._model, [*(self.members[index] for index in stay), *added], centres)
+        """Only for the newest roster: newcomers go in the spare room that it shares with earlier ones."""
+        members, room = [member for member in self.members if member.id not in gone], self._room
+        if len(members) < len(self.members) or len(members) + len(added) > room.shape[1]:
+            room = self._empty_room(2 * len(members) + len(added))
+            stays = np.array([member.id not in gone for member in self.members], bool)
+            for old, new in zip(self._centres, room, strict=True):
+                np.take(old, np.flatnonzero(stays), axis=0, out=new[: len(members)], mode="clip")
+        for index, member in enumerate(added, len(members)):
+            room[:, index] = member.centres()
+        return type(self)(self._model, [*members, *added], room)
 
-    def appraise(self, probe: Probe, exhaustive: bool = False) -> Appraisal | None:
+    def is_near_anybody(self, probe: Probe) -> bool:
+        """A first look, without any regression. A face that is clearly a member's always is."""
+        if not self.members or probe.cover not in WIDEST:
+            return False
+        fused = self._likeness(np.append(probe.blocks[WIDEST[probe.cover]], probe.embedding), probe.cover)[1]
+        return bool(fused.max() >= self._model.calibration.bar(probe.cover).at(len(fused)) - _SHORTLIST_DEPTH)
+
+    def appraise(self, probe: Probe, among: Sequence[int] | None = None) -> Appraisal | None:
         """None if there is nobody that the face can be compared with."""
         if not self.members or probe.cover not in WIDEST:
             return None
         block = WIDEST[probe.cover]
         by_blocks, fused = self._likeness(np.append(probe.blocks[block], probe.embedding), probe.cover)
-        tried = np.arange(len(fused)) if exhaustive else _shortlist(fused)
-        fits = sorted(self._fits(probe, tried.tolist(), by_blocks, fused), key=lambda fit: -fit[0])
+        tried = _shortlist(fused).tolist() if among is None else among
+        fits = sorted(self._fits(probe, tried, by_blocks, fused), key=lambda fit: -fit[0])
         if not fits:
             return None
         cosine, index, view = fits[0]
@@ -109,7 +122,7 @@ class Roster:
         return sorted(((*pair, likeness) for pair, likeness in pairs.items()), key=lambda pair: -pair[2])
 
     def _fits(
-        self, probe: Probe, tried: list[int], to_blocks: Floats, to_fused: Floats
+        self, probe: Probe, tried: Sequence[int], to_blocks: Floats, to_fused: Floats
     ) -> Iterator[tuple[float, int, View]]:
         for index in tried:
             if view := self.members[index].view(probe.cover):
@@ -147,12 +160,11 @@ class Roster:
         others[candidate] = -1
         return float(np.partition(others, -_CROWD)[-_CROWD:].sum()) / _CROWD
 
-    def _centres_of(self, members: Sequence[Member]) -> Floats:
-        width = self._split + self._model.layout["embedding"].shape[0]
-        centres = np.empty((len(WIDEST), len(members), width), np.float32)
-        for index, member in enumerate(members):
-            centres[:, index] = member.centres()
-        return centres
+    def _empty_room(self, people: int) -> Floats:
+        """The system gives it memory only as it is filled."""
+        return np.empty(
+            (len(WIDEST), people, self._split + self._model.layout["embedding"].shape[0]), np.float32
+        )
 
 
 def _shortlist(likeness: Floats) -> Labels:

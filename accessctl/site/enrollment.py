@@ -158,7 +158,7 @@ def _screen(
         edition = gallery.edition
         if sample.version != edition.model.template_version:
             sample = sample_of(gallery, sample.portrait)
-        found = edition.recognizer.match_template(sample.template).person
+        found = edition.recognizer.already_enrolled_as(sample.template)
         if found not in (None, own_id) and (other := name_of(gallery.site, found)):
             return Receipt(
                 file.file, name, False, f"this is {other}, who is already enrolled", resembles=other
@@ -173,6 +173,5 @@ def _store(connection: Connection, person_id: str, file: Examined, receipt: Rece
     if len(held) + len(new) > MOST_FACES:
         return replace(receipt, accepted=False, reason=f"a person can have at most {MOST_FACES} faces")
     for digest, sample in new.items():
-        face_id = faces.add(connection, person_id, digest, sample.portrait)
-        faces.save_templates(connection, sample.version, {face_id: sample.template})
+        faces.add(connection, person_id, digest, sample.portrait, sample.version, sample.template)
     return replace(receipt, faces_added=len(new)) if new else replace(receipt, reason="already enrolled")

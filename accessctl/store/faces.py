@@ -1,6 +1,6 @@
 """Queries on enrolled faces, their templates, and the gallery's revision."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -27,11 +27,13 @@ def portrait(connection: Connection, face_id: str) -> bytes | None:
     return connection.scalar(select(faces.c.portrait).where(faces.c.id == face_id))
 
 
-def add(connection: Connection, person_id: str, digest: str, portrait: bytes) -> str:
+def add(
+    connection: Connection, person_id: str, digest: str, portrait: bytes, version: str, template: bytes
+) -> None:
     face_id = new_id()
     values = {"person_id": person_id, "digest": digest, "portrait": portrait, "created_at": datetime.now(UTC)}
     connection.execute(faces.insert(), {"id": face_id, **values})
-    return face_id
+    connection.execute(templates.insert(), {"face_id": face_id, "version": version, "template": template})
 
 
 def delete(connection: Connection, person_id: str, face_id: str) -> bool:
@@ -39,17 +41,21 @@ def delete(connection: Connection, person_id: str, face_id: str) -> bool:
     return bool(connection.execute(query).rowcount)
 
 
-def templates_of(
-    connection: Connection, person_ids: Collection[str], version: str
-) -> list[tuple[str, str, bytes | None]]:
-    """The person, the id and the template of each face; None where it has none of this version."""
-    query = (
-        select(faces.c.person_id, faces.c.id, templates.c.template)
-        .outerjoin(templates, and_(templates.c.face_id == faces.c.id, templates.c.version == version))
-        .where(faces.c.person_id.in_(person_ids))
-        .order_by(faces.c.person_id, faces.c.created_at)
+_TEMPLATES = (
+    select(faces.c.person_id, faces.c.id, templates.c.template)
+    .outerjoin(
+        templates, and_(templates.c.face_id == faces.c.id, templates.c.version == bindparam("version"))
     )
-    return [(person_id, face_id, template) for person_id, face_id, template in connection.execute(query)]
+    .where(faces.c.person_id.in_(bindparam("people", expanding=True)))
+    .order_by(faces.c.person_id, faces.c.created_at)
+)
+
+
+def templates_of(
+    connection: Connection, person_ids: Sequence[str], version: str
+) -> Sequence[tuple[str, str, bytes | None]]:
+    """The person, the id and the template of each face; None where it has none of this version."""
+    return connection.execute(_TEMPLATES, {"people": person_ids, "version": version}).all()
 
 
 def save_templates(connection: Connection, version: str, by_face: Mapping[str, bytes]) -> None:

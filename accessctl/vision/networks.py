@@ -20,7 +20,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
-from accessctl.vision.align import Affine, Square, inverse, move, warp
+from accessctl.vision.align import Affine, Points, Square, inverse, move, warp
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
 
@@ -80,19 +80,21 @@ class _Detector:
         boxes, logits = self._network.run(warp(image, transform, self._side, self._side, cv2.BORDER_CONSTANT))
         boxes, logits = boxes.reshape(-1, 16), logits.ravel()
         likely = np.flatnonzero(logits > _LEAST_DETECTION)
+        likely = likely[np.argsort(-logits[likely])]
         found: list[Square] = []
-        for anchor in likely[np.argsort(-logits[likely])]:
-            square = self._decode(boxes[anchor], int(anchor), inverse(transform))
+        for square in self._decode(boxes[likely], self._anchors[likely], inverse(transform)):
             if all(math.dist((square.x, square.y), (seen.x, seen.y)) > seen.side / 3 for seen in found):
                 found.append(square)
         return found
 
-    def _decode(self, box: NDArray[np.float32], anchor: int, to_picture: Affine) -> Square:
+    def _decode(self, boxes: NDArray[np.float32], anchors: Points, to_picture: Affine) -> Iterator[Square]:
         """A detection is its centre, its size and then key points, eyes first, all relative to its anchor."""
-        place = np.array([[*(box[:2] + self._anchors[anchor]), self._surround * box[2:4].max()]], np.float32)
-        x, y, side = move(place, to_picture)[0].tolist()
-        across, down = box[6:8] - box[4:6]
-        return Square(x, y, side, math.atan2(down, across))
+        places = np.column_stack([boxes[:, :2] + anchors, self._surround * boxes[:, 2:4].max(axis=1)])
+        eyes = (boxes[:, 6:8] - boxes[:, 4:6]).tolist()
+        for (x, y, side), (across, down) in zip(
+            move(places.astype(np.float32), to_picture).tolist(), eyes, strict=True
+        ):
+            yield Square(x, y, side, math.atan2(down, across))
 
 
 class _Network:

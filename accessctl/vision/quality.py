@@ -18,7 +18,8 @@ _LEAST_LIGHT = 28
 _LEAST_SHADE = 20
 _MOST_BURNT = 0.6
 _LEAST_SHARPNESS = 0.07
-_MOST_OUTSIDE = 0.2
+_MOST_OUTSIDE = 0.11
+"""What lies beyond the picture's edge is smeared in, and any two such smears look alike."""
 
 
 class Flaw(StrEnum):

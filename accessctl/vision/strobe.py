@@ -25,3 +25,7 @@ class Strobe:
         self._recent.append((time, thumbnail))
         lights = ([cv2.mean(picture[region])[0] for _, picture in self._recent] for region in regions)
         return all(light[-1] < _DARK_SHARE * max(light) for light in lights)
+
+    def forget_the_past(self) -> None:
+        """For when a face arrives: it may be darker than the wall that was in its place."""
+        self._recent = deque([self._recent[-1]])

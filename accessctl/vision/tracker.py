@@ -70,6 +70,7 @@ class Tracker:
         self._follow(frame)
         for face in finder.search(frame.image, self._windows_due(thumbnail), self._faces()):
             self._tracks[next(self._numbers)] = Track(face, frame.time)
+            self._strobe.forget_the_past()
         return {number: track.face for number, track in self._tracks.items()}
 
     def _faces(self) -> list[Face]:

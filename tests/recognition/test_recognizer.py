@@ -41,8 +41,8 @@ def templates(person, numbers=ENROLLED, draw=None):
     return [pack(one) for _, one in probes([person], numbers, draw)]
 
 
-def recognizer(people, numbers=ENROLLED, draw=None, model=None, **options):
-    made = Recognizer(model or built_in_model(), RecognitionSettings(), **options)
+def recognizer(people, numbers=ENROLLED, draw=None, model=None):
+    made = Recognizer(model or built_in_model(), RecognitionSettings())
     made.put_many({str(person): templates(person, numbers, draw) for person in people})
     made.train_fallback(lazily=True)
     return made
@@ -174,8 +174,8 @@ def test_a_look_alike_tightens_the_bar_for_that_member_only():
 
 
 def test_the_shortlist_gives_the_answers_of_a_full_search():
-    quick, full = recognizer(PEOPLE), recognizer(PEOPLE, exhaustive=True)
-    assert all(quick.match_probe(one) == full.match_probe(one) for _, one in probes(PEOPLE, [6, 7]))
+    match, everybody = recognizer(PEOPLE).match_probe, range(len(PEOPLE))
+    assert all(match(one) == match(one, among=everybody) for _, one in probes(PEOPLE, [6, 7]))
 
 
 def test_the_bar_rises_with_the_gallery():
@@ -224,3 +224,13 @@ def test_a_fallback_abstains_with_too_little_to_go_on():
     assert second_opinion("lcgs-elm", PEOPLE[:4]).ask(shown, "5") is None
     assert second_opinion("lcgs-elm", PEOPLE[:5], [1, 2]).ask(shown, "5") is None
     assert second_opinion("lcgs-elm", PEOPLE[:5], infrared=False).ask(shown, "5") is None
+
+
+def test_adding_and_removing_people_one_by_one_gives_what_loading_them_does():
+    changed = recognizer([])
+    for person in PEOPLE:
+        changed.put(str(person), templates(person, ENROLLED, None))
+    changed.remove(str(PEOPLE[2]))
+    changed.train_fallback(lazily=True)
+    loaded = recognizer(PEOPLE[:2] + PEOPLE[3:])
+    assert all(changed.match_probe(one) == loaded.match_probe(one) for _, one in probes(PEOPLE, [7]))

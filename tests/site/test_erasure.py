@@ -19,8 +19,8 @@ def test_no_name_face_or_template_stays_in_any_file(site):
         for number in range(1500):
             mark = rng.randbytes(8).hex()
             person_id = stored_people.add(connection, mark + "x" * rng.randrange(150))
-            face_id = faces.add(connection, person_id, "", mark.encode() * rng.randrange(30, 80))
-            faces.save_templates(connection, "v", {face_id: mark.encode() * rng.randrange(30, 80)})
+            portrait, template = (mark.encode() * rng.randrange(30, 80) for _ in range(2))
+            faces.add(connection, person_id, "", portrait, "v", template)
             marks[person_id] = mark.encode()
             if number > 100 and rng.random() < 0.6:
                 gone.append(marks.pop(leaver := rng.choice(list(marks))))

@@ -48,6 +48,12 @@ def test_each_flaw_has_its_advice():
     assert [find_flaw(face) for face in flawed.values()] == list(flawed)
 
 
+def test_a_face_without_its_forehead_is_cut_off():
+    (face,) = find_faces(visitor(5))
+    top = round(face.box[1] + 0.15 * (face.box[3] - face.box[1]))
+    assert find_flaw(Face(face.image[top:], face.landmarks - np.float32([0, top, 0]))) is Flaw.CUT_OFF
+
+
 def test_a_lit_face_on_black_is_not_dark():
     frame = np.zeros((1080, 1920, 3), np.uint8)
     frame[400:680, 800:1030] = visitor(5)

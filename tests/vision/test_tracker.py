@@ -93,3 +93,8 @@ def test_a_strobes_dark_frames_are_dropped(pattern, lit_area):
 
 def test_frames_count_again_soon_after_the_light_dims_for_good():
     assert numbers(standing(5, 3) + [frame // 3 for frame in standing(5, 15)])[-1] == [1]
+
+
+def test_a_face_darker_than_the_wall_behind_it_is_no_strobe():
+    wall = np.full((480, 640, 3), 230, np.uint8)
+    assert numbers([wall] * 6 + standing(5, 6))[7:] == [[1]] * 5

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+import numpy as np
+
 from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, spread
-from accessctl.bench.speed.frames import FRAMES_A_CLIP, busy_door, welcome
+from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
 from accessctl.bench.speed.workbench import Workbench
-from accessctl.recognition.recognizer import Recognizer
+from accessctl.recognition.blocks import CLEAR
+from accessctl.recognition.match import Cover
 from accessctl.service.service import Service
 from accessctl.site import enrollment, entry, erasure, people, portraits
 from accessctl.site.gallery import Gallery
@@ -17,6 +20,8 @@ from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
 
 NO_CAMERA = 'doors.front.camera = "none.mp4"'
+
+_BEST_FITS = 20
 
 
 def large_gallery(bench: Workbench) -> Iterator[Figure]:
@@ -32,7 +37,8 @@ def large_gallery(bench: Workbench) -> Iterator[Figure]:
                 welcome(recognizer, bench.model, enrolled)
                 frames[size] += busy_door(recognizer.match, clip)
         yield from compared("640x480 frame, by size of gallery", frames)
-        yield _agreement(bench, Gallery(site))
+        gallery.edition.recognizer.remove(VISITOR)
+        yield from _agreement(bench, gallery)
 
 
 def changes(bench: Workbench) -> Iterator[Figure]:
@@ -67,22 +73,25 @@ def bulk_enrollment(bench: Workbench) -> Iterator[Figure]:
         yield Figure("Bulk enrollment, two cores", f"into {size:,} people", "photos/s", rate, samples=photos)
 
 
-def _agreement(bench: Workbench, gallery: Gallery) -> Figure:
-    edition = gallery.edition
-    exhaustive = Recognizer(edition.model, gallery.site.settings.recognition, exhaustive=True)
-    exhaustive.put_many(
-        gallery.templates_of(edition.model, [person.id for person in people.everybody(gallery.site)])
-    )
-    members = range(min(bench.many_people, bench.scaled(2000)))
-    probes = (edition.model.template(bench.crowd.probe(person)) for person in members)
-    answers = (
-        [one.match_template(probe).person for one in (edition.recognizer, exhaustive)] for probe in probes
-    )
-    same = sum(quick == thorough for quick, thorough in answers)
-    work = f"Members' probes among {bench.many_people:,} people"
-    return Figure(
-        work, "answered as by exhaustive search", "%", 100 * same / len(members), samples=len(members)
-    )
+def _agreement(bench: Workbench, gallery: Gallery) -> Iterator[Figure]:
+    """Every person is fitted to every probe, and the best of those fits go on to the stranger test."""
+    model, recognizer = gallery.edition.model, gallery.edition.recognizer
+    count = min(bench.many_people, bench.scaled(2000))
+    described = (model.describe(bench.crowd.probe(person)) for person in range(count))
+    probes = [probe for probe in described if probe.cover is Cover.NONE]
+    blocks = np.array([probe.blocks for probe in probes])
+    views = (member.view(Cover.NONE) for member in recognizer.members)
+    fits = np.hstack([view.blocks.score(blocks[:, CLEAR[view.cover]]) for view in views if view])
+    answers = [
+        (recognizer.match_probe(probe).person, recognizer.match_probe(probe, among=best.tolist()).person)
+        for probe, best in zip(probes, np.argsort(-fits)[:, :_BEST_FITS], strict=True)
+    ]
+    for subject, hits in {
+        "answered as by exhaustive search": [quick == thorough for quick, thorough in answers],
+        "given a name by exhaustive search": [thorough is not None for _, thorough in answers],
+    }.items():
+        work = f"Members' probes among {bench.many_people:,} people"
+        yield Figure(work, subject, "%", 100 * float(np.mean(hits)), samples=len(hits))
 
 
 def _add(service: Service, other: Gallery, examined: enrollment.Examined) -> None:

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from accessctl.recognition.contract import Faces, Labels, Scores
-from accessctl.recognition.features.graphs import code_image, lcgs
-from accessctl.recognition.features.pixels import Features, Floats, Size
+from accessctl.recognition.features.pixels import Features, Floats
 from accessctl.recognition.features.projections import Projection, pca
 
 _RIDGE = 1e-3  # Stands in for the pseudo-inverse's cut-off when faces repeat.
@@ -59,7 +58,3 @@ def _least_squares(hidden: Floats, labels: Labels) -> Floats:
     else:
         weights = np.linalg.solve(rows.T @ rows + _RIDGE * np.eye(units), rows.T @ targets)
     return weights.astype(np.float32)
-
-
-def lcgs_elm(size: Size | None = None) -> Elm:
-    return Elm(code_image(lcgs, size))

@@ -5,15 +5,13 @@ from the paper's prose and its two thresholds.
 """
 
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from accessctl.recognition.contract import Faces, Labels, Scores
-from accessctl.recognition.features.binary_patterns import egvlbp
-from accessctl.recognition.features.pixels import Features, Floats, Size
+from accessctl.recognition.features.pixels import Features, Floats
 from accessctl.recognition.methods.neighbours import euclidean, squared_lengths, vote
 
 
@@ -85,7 +83,3 @@ class Fknn:
         for start, end in edges.reshape(-1, 2):
             distances[:, start:end] = euclidean(probes, self._templates[start:end], self._squares[start:end])
         return distances
-
-
-def egvlbp_fknn(size: Size = (64, 64)) -> Fknn:
-    return Fknn(partial(egvlbp, size=size))
