@@ -18,6 +18,9 @@ from accessctl.vision.track import Track
 LONGEST_GAP = 1.0
 """Seconds between frames. After a longer gap a face in the same place may be somebody else's."""
 
+_LEAST_FIRST_PRESENCE = 0.0
+"""A masked face may sink lower once it is followed. A pattern on a wall starts there, and stays for ever."""
+
 _THUMBNAIL_WIDTH = 80
 _CHANGED_LEVEL = 12
 _CHANGED_CELLS = 3
@@ -25,7 +28,7 @@ _CHANGED_CELLS = 3
 # that changes, and of one window after another while nothing does.
 _WHILE_EMPTY = 0.06
 _WHILE_CHANGING = 0.5
-_WHILE_STILL = 2.0
+_WHILE_STILL = 5.0
 
 
 @dataclass(slots=True)
@@ -69,8 +72,9 @@ class Tracker:
         self._time = frame.time
         self._follow(frame)
         for face in finder.search(frame.image, self._windows_due(thumbnail), self._faces()):
-            self._tracks[next(self._numbers)] = Track(face, frame.time)
-            self._strobe.forget_the_past()
+            if face.presence >= _LEAST_FIRST_PRESENCE:
+                self._tracks[next(self._numbers)] = Track(face, frame.time)
+                self._strobe.forget_the_past()
         return {number: track.face for number, track in self._tracks.items()}
 
     def _faces(self) -> list[Face]:
@@ -124,6 +128,6 @@ def _thumbnail(image: Image) -> Image:
     """Small and grey. Each cell averages sixteen samples, so that sensor noise does not count as change."""
     width = _THUMBNAIL_WIDTH
     height = max(1, round(width * image.shape[0] / image.shape[1]))
-    samples = cv2.resize(image, (4 * width, 4 * height), interpolation=cv2.INTER_NEAREST)
+    samples = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
     grey = cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY)
     return cast(Image, cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import cv2
 import numpy as np
 import pytest
 
@@ -96,5 +97,12 @@ def test_frames_count_again_soon_after_the_light_dims_for_good():
 
 
 def test_a_face_darker_than_the_wall_behind_it_is_no_strobe():
-    wall = np.full((480, 640, 3), 230, np.uint8)
-    assert numbers([wall] * 6 + standing(5, 6))[7:] == [[1]] * 5
+    wall = np.full((480, 640, 3), 250, np.uint8)
+    arrived = wall.copy()
+    arrived[100:380, 200:430] = visitor(5) // 2
+    assert numbers([wall] * 6 + [arrived] * 6)[7:] == [[1]] * 5
+
+
+def test_a_pattern_that_looks_faintly_like_faces_starts_no_track():
+    blobs = np.random.default_rng(0).integers(40, 200, (12, 16, 3), np.uint8)
+    assert numbers([cv2.resize(blobs, (640, 480), interpolation=cv2.INTER_CUBIC)] * 3) == [[]] * 3

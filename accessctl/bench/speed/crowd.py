@@ -40,7 +40,7 @@ class Crowd:
         everybody = enrollment.people_in(folder)
         for name, sources in everybody:
             wanted = len(self._parents) < min(_MOST_PARENTS, len(everybody) // 2)
-            faces = _faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
+            faces = faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
             if len(faces) == _PHOTOS_A_PARENT:
                 self._parents.append(faces)
             else:
@@ -80,7 +80,7 @@ class Crowd:
         return self._couples[person]
 
 
-def _faces_of(sources: Sequence[Source]) -> list[Face]:
+def faces_of(sources: Sequence[Source]) -> list[Face]:
     def usable() -> Iterator[Face]:
         for source in sources:
             try:

@@ -3,8 +3,9 @@
 import itertools
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -20,7 +21,7 @@ from accessctl.store.events import Kind
 from accessctl.vision.frame import Frame, Image
 
 _WATCHED_SECONDS = 20
-_WARM_UP_SECONDS = 4
+_WARM_UP_SECONDS = 5
 _FRAMES_A_VISIT, _EMPTY_FRAMES = 45, 55
 
 
@@ -34,7 +35,7 @@ def empty_scene(bench: Workbench) -> Iterator[Figure]:
     )
     camera = Camera(video_source(str(clip), (640, 480), bench.folder))
     camera.start()
-    decoding = _share_of_a_core(seconds)
+    decoding = _share_of_a_core(seconds, wait=partial(_take_frames, camera))
     camera.stop()
     with bench.site(bench.usual_people, f"doors.front.camera = '{clip}'") as site, Service(site):
         running = _share_of_a_core(seconds)
@@ -127,8 +128,17 @@ class _TirelessCamera(Camera):
         return Frame(next(self._images), self._time)
 
 
-def _share_of_a_core(seconds: float, warm_up: bool = True) -> float:
-    time.sleep(_WARM_UP_SECONDS * warm_up)
+def _take_frames(camera: Camera, seconds: float) -> None:
+    """Decoding ends with colour pixels, which are made only for a frame that is taken."""
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        camera.next_frame(1)
+
+
+def _share_of_a_core(
+    seconds: float, warm_up: bool = True, wait: Callable[[float], None] = time.sleep
+) -> float:
+    wait(_WARM_UP_SECONDS * warm_up)
     start = time.process_time()
-    time.sleep(seconds)
+    wait(seconds)
     return 100 * (time.process_time() - start) / seconds

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from accessctl.bench.speed.crowd import faces_of
 from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, spread
 from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
 from accessctl.bench.speed.workbench import Workbench
@@ -74,10 +75,17 @@ def bulk_enrollment(bench: Workbench) -> Iterator[Figure]:
 
 
 def _agreement(bench: Workbench, gallery: Gallery) -> Iterator[Figure]:
-    """Every person is fitted to every probe, and the best of those fits go on to the stranger test."""
+    """Real people join the generated ones, whose own probes are too like each other to be named.
+
+    Every person is fitted to every probe, and the best of those fits go on to the stranger test.
+    """
     model, recognizer = gallery.edition.model, gallery.edition.recognizer
-    count = min(bench.many_people, bench.scaled(2000))
-    described = (model.describe(bench.crowd.probe(person)) for person in range(count))
+    described = []
+    for name, sources in bench.crowd.spare_people[: bench.scaled(1400)]:
+        faces = faces_of(sources)
+        if len(faces) > 1:
+            recognizer.put(name, [model.template(face) for face in faces[1:]])
+            described.append(model.describe(faces[0]))
     probes = [probe for probe in described if probe.cover is Cover.NONE]
     blocks = np.array([probe.blocks for probe in probes])
     views = (member.view(Cover.NONE) for member in recognizer.members)
