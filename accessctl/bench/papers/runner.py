@@ -20,7 +20,7 @@ from accessctl.progress import Progress, unwatched
 from accessctl.recognition.contract import Faces
 from accessctl.vision.frame import Image
 
-QUICK_PROBES = 30
+QUICK_PROBES = 15
 
 
 @dataclass(frozen=True)
