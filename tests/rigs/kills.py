@@ -70,7 +70,7 @@ def stop_hook(folder):
 def kill_often(folder, kills):
     """Raises at the first broken promise. Returns counts of what happened."""
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["tests.rigs.kills"])
+    processes.set_forkserver_preload(["accessctl.cli.app", "accessctl.service.service", "tests.faces"])
     rng, counts, promised = random.Random(0), Counter(), {}
     with SerialBoard() as board, closing(Site(folder)) as site:
         lock = f'{{ kind = "serial", port = "{board.port}" }}'
