@@ -18,8 +18,8 @@ _LEAST_LIGHT = 28
 _LEAST_SHADE = 20
 _MOST_BURNT = 0.6
 _LEAST_SHARPNESS = 0.07
-_MOST_OUTSIDE = 0.11
-"""What lies beyond the picture's edge is smeared in, and any two such smears look alike."""
+_MOST_OUTSIDE, _MOST_OUTSIDE_ABOVE = 0.2, 0.08
+"""What lies beyond the edge is smeared in, and such smears look alike. Below, a scarf stretches the mesh."""
 
 
 class Flaw(StrEnum):
@@ -34,7 +34,7 @@ class Flaw(StrEnum):
 def find_flaw(face: Face, smallest_face: float = SMALLEST_FACE) -> Flaw | None:
     if face.size < smallest_face:
         return Flaw.TOO_SMALL
-    if _share_outside(face) > _MOST_OUTSIDE:
+    if _is_cut_off(face):
         return Flaw.CUT_OFF
     if abs(face.yaw) > MOST_YAW or abs(face.pitch) > MOST_PITCH:
         return Flaw.TURNED
@@ -69,8 +69,9 @@ def _patch(face: Face) -> cv2.typing.MatLike:
     return cv2.cvtColor(warp(face.image, inner.onto(_PATCH), _PATCH, _PATCH), cv2.COLOR_BGR2GRAY)
 
 
-def _share_outside(face: Face) -> float:
+def _is_cut_off(face: Face) -> bool:
     left, top, right, bottom = face.box
     height, width = face.image.shape[:2]
-    inside = max(0, min(right, width) - max(left, 0)) * max(0, min(bottom, height) - max(top, 0))
-    return 1 - inside / ((right - left) * (bottom - top))
+    across = max(0, min(right, width) - max(left, 0)) / (right - left)
+    above, below = max(0, -top) / (bottom - top), max(0, bottom - height) / (bottom - top)
+    return 1 - across * (1 - above) > _MOST_OUTSIDE_ABOVE or 1 - across * (1 - above - below) > _MOST_OUTSIDE

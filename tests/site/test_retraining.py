@@ -1,8 +1,8 @@
 import pytest
-from accessctl.recognition.recognizer import Recognizer
 
 from accessctl.errors import UserError
 from accessctl.recognition.match import Match
+from accessctl.recognition.recognizer import Recognizer
 from accessctl.site import enrollment, erasure, people, retraining
 from accessctl.site.gallery import Gallery
 from accessctl.site.sources import Source
