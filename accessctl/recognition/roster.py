@@ -52,7 +52,8 @@ class Appraisal:
 class Roster:
     """Never changed once made, so doors go on matching while the next one is put together."""
 
-    def __init__(self, model: Model, members: Sequence[Member] = (), room: Floats | None = None) -> None:
+    def __init__(self, model: Model, *, members: Sequence[Member] = (), room: Floats | None = None) -> None:
+        """Start with the model alone, and add people with ``changed``."""
         self._model = model
         self.members = members
         self._split = model.descriptor.dimensions
@@ -70,7 +71,7 @@ class Roster:
                 np.take(old, np.flatnonzero(stays), axis=0, out=new[: len(members)], mode="clip")
         for index, member in enumerate(added, len(members)):
             room[:, index] = member.centres()
-        return type(self)(self._model, [*members, *added], room)
+        return type(self)(self._model, members=[*members, *added], room=room)
 
     def is_near_anybody(self, probe: Probe) -> bool:
         """A first look, without any regression. A face that is clearly a member's always is."""

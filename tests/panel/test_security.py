@@ -174,9 +174,12 @@ def test_streams_are_bounded_and_do_not_hold_up_a_stop(site):
             assert [response.status_code for response in opened] == [200] * most + [503]
             assert script.get("/api/v1/health").is_success
             opened[0].close()
-            wait_until(
-                lambda: streams.enter_context(script.stream("GET", "/api/v1/events/stream")).is_success
-            )
+
+            def is_admitted():
+                with script.stream("GET", "/api/v1/events/stream") as response:
+                    return response.is_success
+
+            wait_until(is_admitted)
             silent = streams.enter_context(socket.create_connection(("127.0.0.1", script.base_url.port), 5))
             time.sleep(0.1)
         assert silent.recv(100) == b""

@@ -91,7 +91,7 @@ def _tails(model: Model, trials: Trials) -> Iterator[_Tail]:
     scores: defaultdict[Cover, list[float]] = defaultdict(list)
     for person, faces in trials.enrolled.items():
         records = np.frombuffer(b"".join(map(pack, faces)), model.layout)
-        roster = Roster(model, [Member(person, records, model)])
+        roster = Roster(model).changed((), [Member(person, records, model)])
         for shown, probe in trials.probes:
             found = roster.appraise(probe) if probe and shown != person else None
             if found and bool(found.view.embedding) == bool(model.embedding):
