@@ -123,7 +123,7 @@ def test_guided_capture_at_the_door_stops_when_somebody_else_steps_in(panel, ope
     expect(page.locator("#advice")).to_have_text("No face found")
     press(page, "Start")
     expect(page.locator("#go")).to_have_text("Start")  # Not left running for whoever comes first.
-    panel.camera.picture = visitor(5, 1)
+    panel.camera.picture = visitor(5, 2)  # The one that faces the camera squarely.
     expect(page.locator("#advice")).to_have_text("The picture is good")
     press(page, "Start")
     expect(page.locator("#photos img")).to_have_count(1)
