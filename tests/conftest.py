@@ -34,13 +34,13 @@ def site(tmp_path):
 @pytest.fixture(scope="session")
 def _enrolled_database(tmp_path_factory):
     from accessctl.site.enrollment import enroll_many
-    from accessctl.site.gallery import Gallery
+    from accessctl.site.gallery import LiveGallery
     from accessctl.site.sources import Source
     from tests.faces import photo_path
 
     photos = [(name, [Source.at(photo_path(n, k)) for k in range(1, 8)]) for name, n in MEMBERS.items()]
     with closing(Site(tmp_path_factory.mktemp("enrolled"))) as site:
-        assert all(receipt.accepted for receipt in enroll_many(Gallery(site), photos))
+        assert all(receipt.accepted for receipt in enroll_many(LiveGallery(site), photos))
     return site.database_file
 
 

@@ -6,13 +6,18 @@ from collections.abc import Callable
 from accessctl.access.challenge import Challenge
 from accessctl.access.sighting import Prompt, Reason, Sighting
 from accessctl.access.tally import AGREEING_LOOKS, Tally
-from accessctl.recognition.match import Cover, Match
+from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.liveness.pair import Sign
 
 LIFE_SECONDS = 2.0
 """How long a sign of life waits for the name to be settled."""
 
-_HIDDEN = {Cover.NONE: set(), Cover.EYES: {Sign.EYES}, Cover.LOWER: {Sign.MOUTH}, Cover.BOTH: set(Sign)}
+_HIDDEN = {
+    Occlusion.NONE: set(),
+    Occlusion.EYES: {Sign.EYES},
+    Occlusion.LOWER: {Sign.MOUTH},
+    Occlusion.BOTH: set(Sign),
+}
 """Reflections move on sunglasses and cloth moves on a mask, whatever is behind them."""
 
 
@@ -32,7 +37,7 @@ class Attempt:
             return self._challenge.prompt
         if not self._needs_life or not self.tally.looks:
             return Prompt.LOOK
-        return Prompt.SPEAK if self.tally.cover is Cover.EYES else Prompt.BLINK
+        return Prompt.SPEAK if self.tally.occlusion is Occlusion.EYES else Prompt.BLINK
 
     @property
     def shortfall(self) -> Reason | None:
@@ -40,7 +45,7 @@ class Attempt:
         if self.tally.looks < AGREEING_LOOKS:
             return None
         if not self.tally.person:
-            return Reason.COVERED if self.tally.cover is Cover.BOTH else Reason.UNKNOWN
+            return Reason.COVERED if self.tally.occlusion is Occlusion.BOTH else Reason.UNKNOWN
         return Reason.CHALLENGE_FAILED if self.is_amid_challenge else Reason.NO_LIFE
 
     @property
@@ -62,17 +67,19 @@ class Attempt:
                 return True
             if self._challenge.has_begun and self._challenge.prompt is Prompt.LOOK:
                 return False
-        is_new_sign = bool(sighting.signs - _HIDDEN[self.tally.cover]) and sighting.time > self._alive_until
+        is_new_sign = (
+            bool(sighting.signs - _HIDDEN[self.tally.occlusion]) and sighting.time > self._alive_until
+        )
         return not self.tally.person or is_new_sign
 
     def _take(self, match: Match, sighting: Sighting) -> None:
         self.tally.add(match, sighting.time)
         challenge = self._challenge
         if challenge and challenge.is_ready(sighting) and (match.person or not challenge.has_begun):
-            challenge.advance(sighting, mouth_is_covered=Sign.MOUTH in _HIDDEN[self.tally.cover])
+            challenge.advance(sighting, mouth_is_covered=Sign.MOUTH in _HIDDEN[self.tally.occlusion])
         if not match.person:
             self.views.append(sighting)
-        elif sighting.signs - _HIDDEN[self.tally.cover]:
+        elif sighting.signs - _HIDDEN[self.tally.occlusion]:
             # Life counts only when the very frame that shows it is recognized.
             self._alive_until = math.inf if challenge else sighting.time + LIFE_SECONDS
 
@@ -82,7 +89,7 @@ class Attempt:
             return Reason.MIXED
         if tally.is_spent:
             return self.shortfall
-        if self._needs_life and tally.cover is Cover.BOTH and tally.looks >= AGREEING_LOOKS:
+        if self._needs_life and tally.occlusion is Occlusion.BOTH and tally.looks >= AGREEING_LOOKS:
             return Reason.COVERED
         if self._challenge and self._challenge.is_failed:
             return Reason.CHALLENGE_FAILED if tally.person else Reason.UNKNOWN

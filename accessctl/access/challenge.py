@@ -4,7 +4,7 @@ from random import Random
 
 from accessctl.access.sighting import Prompt, Sighting
 
-LEAST_SEQUENCES = 64
+MIN_SEQUENCES = 64
 """Gestures are asked for until there were this many ways to ask."""
 STEP_SECONDS = 4.0
 
@@ -45,7 +45,7 @@ class Challenge:
     def advance(self, sighting: Sighting, mouth_is_covered: bool) -> None:
         """Ask for the next gesture, or end."""
         self._rest = self._rest or sighting
-        if self._sequences >= LEAST_SEQUENCES:
+        if self._sequences >= MIN_SEQUENCES:
             self.is_passed = True
             return
         gestures = [Prompt.TURN_LEFT, Prompt.TURN_RIGHT, *([] if mouth_is_covered else [Prompt.OPEN_MOUTH])]

@@ -2,10 +2,10 @@
 
 import math
 
-from accessctl.recognition.match import Cover, Match
+from accessctl.recognition.match import Match, Occlusion
 
 AGREEING_LOOKS = 3
-MOST_MISSES = 8
+MAX_MISSES = 8
 LOOK_SECONDS = 0.3
 """Frames close together repeat each other's mistakes, so after a miss the looks are this far apart."""
 
@@ -17,7 +17,7 @@ class Tally:
         """Whether two different members were named."""
         self.best = Match()
         """The strongest hit or, until there is one, the strongest miss."""
-        self.cover = Cover.NONE
+        self.occlusion = Occlusion.NONE
         """What the last two looks agreed was covered."""
         self._last = Match()
         self._looked_at = -math.inf
@@ -34,7 +34,7 @@ class Tally:
 
     @property
     def is_spent(self) -> bool:
-        return self.is_mixed or self.misses >= MOST_MISSES
+        return self.is_mixed or self.misses >= MAX_MISSES
 
     def is_rested(self, time: float) -> bool:
         """Whether another look may be taken now."""
@@ -45,8 +45,8 @@ class Tally:
             self.is_mixed = True
         if not self.looks or _strength(match) > _strength(self.best):
             self.best = match
-        if not self.looks or match.cover is self._last.cover:
-            self.cover = match.cover
+        if not self.looks or match.occlusion is self._last.occlusion:
+            self.occlusion = match.occlusion
         self.hits += match.person is not None
         self.misses += match.person is None
         self._last, self._looked_at = match, time

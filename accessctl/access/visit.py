@@ -10,12 +10,12 @@ from accessctl.access.challenge import Challenge
 from accessctl.access.sighting import Prompt, Reason, Sighting
 from accessctl.access.slowdown import Slowdown
 from accessctl.config.visit import Liveness
-from accessctl.recognition.match import Cover, Match
+from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.quality import Flaw
 
 PATIENCE_SECONDS = 30.0
 """An undecided visit is reported as refused after this long. It can still pass."""
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 # What makes a view better than the refused ones: times as large, or degrees less turned.
 _CLOSER, _STRAIGHTER = 1.25, 12
@@ -39,13 +39,13 @@ class Verdict:
     candidate: str | None = None
     score: float | None = None
     decided_by: str = ""
-    cover: Cover = Cover.NONE
+    occlusion: Occlusion = Occlusion.NONE
 
 
 class Visit:
     def __init__(self, time: float, liveness: Liveness, slowdown: Slowdown, random: Random) -> None:
         self._liveness, self._slowdown, self._random = liveness, slowdown, random
-        self._arrived = self._cover_seen_at = time
+        self._arrived = self._occlusion_seen_at = time
         self._last = Sighting(time)
         self._attempts = 0
         self._was_refused = False
@@ -108,18 +108,23 @@ class Visit:
         refused = self._attempt
         if refused.outcome not in (Reason.UNKNOWN, Reason.COVERED):
             return False
-        if self._attempts >= MOST_ATTEMPTS or sighting.flaw:
+        if self._attempts >= MAX_ATTEMPTS or sighting.flaw:
             return False
         if refused.views and (
             sighting.size >= _CLOSER * median(view.size for view in refused.views)
             or sighting.turn <= median(view.turn for view in refused.views) - _STRAIGHTER
         ):
             return True
-        if refused.tally.cover is Cover.NONE or sighting.time - self._cover_seen_at < _UNCOVER_SECONDS:
+        if (
+            refused.tally.occlusion is Occlusion.NONE
+            or sighting.time - self._occlusion_seen_at < _UNCOVER_SECONDS
+        ):
             return False
-        self._cover_seen_at = sighting.time
-        cover = look().cover
-        return cover is Cover.NONE or (refused.tally.cover is Cover.BOTH and cover is not Cover.BOTH)
+        self._occlusion_seen_at = sighting.time
+        occlusion = look().occlusion
+        return occlusion is Occlusion.NONE or (
+            refused.tally.occlusion is Occlusion.BOTH and occlusion is not Occlusion.BOTH
+        )
 
     def _give_up(self) -> Verdict | None:
         """Somebody who only crossed the picture, or never faced it, is not reported."""
@@ -138,7 +143,7 @@ class Visit:
             best.candidate,
             best.score if tally.looks else None,
             best.decided_by,
-            tally.cover,
+            tally.occlusion,
         )
         is_news = self.has_passed or not self._was_refused
         self._was_refused |= not self.has_passed

@@ -11,7 +11,7 @@ from accessctl.errors import UserError
 from accessctl.site.site import Site, default_folder
 
 if TYPE_CHECKING:
-    from accessctl.site.gallery import Gallery
+    from accessctl.site.gallery import LiveGallery
 
 
 def open_site(context: typer.Context) -> Site:
@@ -22,11 +22,11 @@ def open_site(context: typer.Context) -> Site:
     return site
 
 
-def open_gallery(context: typer.Context, with_fallback: bool = False) -> "Gallery":
-    from accessctl.site.gallery import Gallery
+def open_gallery(context: typer.Context, with_fallback: bool = False) -> "LiveGallery":
+    from accessctl.site.gallery import LiveGallery
 
     with progress_bar("Loading people") as progress:
-        gallery = Gallery(open_site(context), progress)
+        gallery = LiveGallery(open_site(context), progress)
     if with_fallback:
         gallery.edition.recognizer.train_fallback(lazily=True)
     return gallery

@@ -108,9 +108,16 @@ def _show(calibration: "Calibration", as_json: bool) -> None:
     print("Model: built-in" + (f", fused with {added.name}" if added else ""))
     print(f"Thresholds from: {calibration.source}")
     rows = [
-        {"face": cover or "bare"}
-        | {f"{people:,} enrolled": f"{calibration.bar(cover).at(people):.3f}" for people in (1, 100, 10_000)}
-        | ({"1, uncalibrated": f"{calibration.before.bar(cover).alone:.3f}"} if calibration.before else {})
-        for cover in WIDEST
+        {"face": occlusion or "bare"}
+        | {
+            f"{people:,} enrolled": f"{calibration.bar(occlusion).at(people):.3f}"
+            for people in (1, 100, 10_000)
+        }
+        | (
+            {"1, uncalibrated": f"{calibration.before.bar(occlusion).alone:.3f}"}
+            if calibration.before
+            else {}
+        )
+        for occlusion in WIDEST
     ]
     print_table(rows, list(rows[0]))

@@ -6,14 +6,14 @@ from typing import Any
 
 from accessctl.errors import UserError
 
-MOST_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > MOST_BYTES:
+        if path.stat().st_size > MAX_BYTES:
             raise UserError(
-                f"{path} is larger than {MOST_BYTES // 10**6} MB, so it cannot be a configuration."
+                f"{path} is larger than {MAX_BYTES // 10**6} MB, so it cannot be a configuration."
             )
         return tomllib.loads(path.read_text("utf-8-sig"))
     except UnicodeError:

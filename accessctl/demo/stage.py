@@ -12,7 +12,7 @@ from accessctl.demo.visitors import StagedCamera, orl_photo, visitor
 from accessctl.progress import Progress
 from accessctl.service.service import Service
 from accessctl.site import enrollment, people
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store.events import Event, Kind
@@ -77,7 +77,7 @@ def staged_site(progress: Progress) -> Iterator[Stage]:
     photos = [(_name(n), [Source.at(orl_photo(n, number)) for number in _ENROLLED_PHOTOS]) for n in _MEMBERS]
     with tempfile.TemporaryDirectory(prefix="accessctl-demo-") as folder, closing(Site(Path(folder))) as site:
         site.config_file.write_text(_CONFIG)
-        list(enrollment.enroll_many(Gallery(site), photos, progress))
+        list(enrollment.enroll_many(LiveGallery(site), photos, progress))
         people.set_suspended(site, people.named(site, _name(_SUSPENDED)).id, True)
         stage = Stage(site)
         with stage.service:

@@ -18,7 +18,7 @@ from accessctl.vision.clips import timed_pictures, upright, video_of
 from accessctl.vision.frame import Image
 
 PATIENCE_SECONDS = 5.0
-MOST_LAG_SECONDS = 3.0
+MAX_LAG_SECONDS = 3.0
 
 Capture = tuple[float, Callable[[], Image]]
 """When a picture was taken, on the monotonic clock, and how to get it. Most are dropped unconverted."""
@@ -124,7 +124,7 @@ def _timed(pictures: Iterator[av.VideoFrame], stamped: bool) -> Iterator[Capture
             if last and picture.time > last[0]:
                 taken = min(arrived, last[1] + (picture.time - last[0]) * _CLOCK_DRIFT)
             last = picture.time, taken
-        if arrived - taken > MOST_LAG_SECONDS:
+        if arrived - taken > MAX_LAG_SECONDS:
             raise CameraError("the stream fell behind; lower its size or frame rate")
         yield taken, partial(upright, picture)
 

@@ -37,7 +37,7 @@ class Slow(StrEnum):
     PIN = "PINs"
 
 
-MOST_AT_ONCE = {
+MAX_AT_ONCE = {
     Slow.VIEW: 12,
     Slow.STREAM: 8,
     Slow.EXPORT: 2,
@@ -46,7 +46,7 @@ MOST_AT_ONCE = {
     Slow.PASSWORD: 4,
     Slow.PIN: 4,
 }
-THREADS = sum(MOST_AT_ONCE.values()) + 8
+THREADS = sum(MAX_AT_ONCE.values()) + 8
 """Eight are always free for pages."""
 
 _PICTURE_SECONDS = 1 / 20
@@ -57,7 +57,7 @@ class Panel:
         self.service = service
         self.setup_token = None if admins.everybody(service.site) else tokens.new_code(4)
         self.stopping = threading.Event()
-        self.slots = {kind: threading.Semaphore(most) for kind, most in MOST_AT_ONCE.items()}
+        self.slots = {kind: threading.Semaphore(most) for kind, most in MAX_AT_ONCE.items()}
         self.coaching: dict[str, tuple[float, str]] = {}
         """By door: when a guided enrollment last prompted there, and with what, for its kiosk to repeat."""
         self.event_counts: Counter[tuple[str, str, str]] = Counter()

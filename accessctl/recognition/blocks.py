@@ -1,16 +1,16 @@
-"""The overlapping blocks that a face is matched by, and which of them each cover leaves clear."""
+"""The overlapping blocks that a face is matched by, and which of them each occlusion leaves clear."""
 
 from dataclasses import dataclass
 
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 
 
 @dataclass(frozen=True)
 class Block:
     bands: tuple[range, ...]
     """Rows of texture cells. The eyes are in row 6, the tip of the nose in row 9, the mouth in row 11."""
-    survives: Cover
-    """The cover that it lies clear of, and is trained to ignore the edges of."""
+    survives: Occlusion
+    """The occlusion that it lies clear of, and is trained to ignore the edges of."""
 
     @property
     def rows(self) -> list[int]:
@@ -18,12 +18,12 @@ class Block:
 
 
 BLOCKS = (
-    Block((range(16),), Cover.NONE),
-    Block((range(9),), Cover.LOWER),
-    Block((range(6), range(8, 16)), Cover.EYES),
+    Block((range(16),), Occlusion.NONE),
+    Block((range(9),), Occlusion.LOWER),
+    Block((range(6), range(8, 16)), Occlusion.EYES),
 )
 
 WIDEST = {block.survives: index for index, block in enumerate(BLOCKS)}
-"""The largest clear block under each cover that leaves enough to recognize."""
+"""The largest clear block under each occlusion that leaves enough to recognize."""
 
-CLEAR = {cover: [index] if cover else list(range(len(BLOCKS))) for cover, index in WIDEST.items()}
+CLEAR = {occlusion: [index] if occlusion else list(range(len(BLOCKS))) for occlusion, index in WIDEST.items()}

@@ -5,7 +5,7 @@ import math
 from pydantic import BaseModel, ConfigDict, Field
 
 from accessctl.recognition.embedding import Levels
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 
 _EMBEDDING_SHARES = {"bare": 0.6, "lower": 0.6, "eyes": 0.45}
 """Networks are trained on bare faces, and lean on the eyes, so blocks count for more behind sunglasses."""
@@ -16,7 +16,7 @@ class _Record(BaseModel):
 
 
 class Bar(_Record):
-    """What a score must reach under one cover."""
+    """What a score must reach under one occlusion."""
 
     alone: float = Field(gt=0)
     """With one person enrolled."""
@@ -46,8 +46,8 @@ class Calibration(_Record):
     before: "Calibration | None" = None
     """What the model came with, if the site has calibrated it since."""
 
-    def bar(self, cover: Cover) -> Bar:
-        return {Cover.LOWER: self.lower, Cover.EYES: self.eyes}.get(cover, self.bare)
+    def bar(self, occlusion: Occlusion) -> Bar:
+        return {Occlusion.LOWER: self.lower, Occlusion.EYES: self.eyes}.get(occlusion, self.bare)
 
     def fused_with(self, embedding: EmbeddingFile) -> "Calibration":
         """With the embedding's share in each score. The bars must be fitted anew."""

@@ -13,7 +13,7 @@ from accessctl.recognition.features.frontal import WIDTH, FrontalWarp, rotation_
 from accessctl.recognition.features.light import light_pattern
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.features.texture import CELL, CHANNELS, COLUMNS, ROWS, texture
-from accessctl.recognition.match import Cover, Outline
+from accessctl.recognition.match import Occlusion, Outline
 from accessctl.vision.align import Points, fit_similarity, inverse, move
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
@@ -50,7 +50,7 @@ class Look:
         return unit_length((points @ rotation_onto(points, self.mean_face[_SHAPE_POINTS])).ravel())
 
     def glance(self) -> Floats:
-        """Coarse texture and brightness: enough to see a cover, and whether the mesh has slipped."""
+        """Coarse texture and brightness: enough to see a occlusion, and whether the mesh has slipped."""
         coarse = self.cells[:, :, CHANNELS:]
         coarse = coarse[:, ::2] + coarse[:, 1::2]
         coarse = coarse[..., ::2] + coarse[..., 1::2]
@@ -79,9 +79,17 @@ class CoverJudge:
         """The log odds that the eyes are covered, and that the lower face is."""
         return affine(np.maximum(affine(glance, self.hidden), 0), self.output)
 
-    def __call__(self, look: Look) -> Cover:
+    def __call__(self, look: Look) -> Occlusion:
         eyes, lower = self.odds(look.glance()) > 0
-        return Cover.BOTH if eyes and lower else Cover.EYES if eyes else Cover.LOWER if lower else Cover.NONE
+        return (
+            Occlusion.BOTH
+            if eyes and lower
+            else Occlusion.EYES
+            if eyes
+            else Occlusion.LOWER
+            if lower
+            else Occlusion.NONE
+        )
 
 
 def affine(values: Floats, weights: Floats) -> Floats:
@@ -129,12 +137,12 @@ class Descriptor:
         arrays |= {f"block_axes_{index}": axes for index, axes in enumerate(arrays.pop("block_axes"))}
         np.savez_compressed(file, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
-    def inspect(self, face: Face) -> tuple[Look, Cover]:
+    def inspect(self, face: Face) -> tuple[Look, Occlusion]:
         look = Look.at(face.image, face.landmarks, self._warp)
-        cover = CoverJudge(self.judge_hidden, self.judge_output)(look)
-        for step in {Cover.LOWER: self.lower_steps, Cover.EYES: self.eyes_steps}.get(cover, ()):
+        occlusion = CoverJudge(self.judge_hidden, self.judge_output)(look)
+        for step in {Occlusion.LOWER: self.lower_steps, Occlusion.EYES: self.eyes_steps}.get(occlusion, ()):
             look = Look.at(face.image, steadied(look, step, self.slip_modes), self._warp)
-        return look, cover
+        return look, occlusion
 
     @property
     def dimensions(self) -> int:
@@ -150,12 +158,14 @@ class Descriptor:
         ]
         return unit_length(np.array(vectors))
 
-    def odd_light(self, thumbnail: Image, cover: Cover) -> Floats:
+    def odd_light(self, thumbnail: Image, occlusion: Occlusion) -> Floats:
         """How the light on the clear part differs from the usual. Its length is about 1 on a news photo."""
-        odd = ((light_pattern(thumbnail) - self.light_mean) / self.light_spread)[BLOCKS[WIDEST[cover]].rows]
+        odd = ((light_pattern(thumbnail) - self.light_mean) / self.light_spread)[
+            BLOCKS[WIDEST[occlusion]].rows
+        ]
         return (odd - odd.mean()).ravel() / np.float32(math.sqrt(odd.size))
 
-    def outlines(self, landmarks: Points, cover: Cover) -> tuple[Outline, ...]:
+    def outlines(self, landmarks: Points, occlusion: Occlusion) -> tuple[Outline, ...]:
         """Where the clear blocks lie in the picture, as a left and a right part of each band of rows."""
         corners = (self._corner_weights @ landmarks)[:, :2].reshape(ROWS + 1, 3, 2).tolist()
         return tuple(
@@ -163,7 +173,7 @@ class Descriptor:
                 (corners[row][column][0], corners[row][column][1])
                 for row, column in ((band.start, side), (band.start, 1), (band.stop, 1), (band.stop, side))
             )
-            for band in BLOCKS[WIDEST[cover]].bands
+            for band in BLOCKS[WIDEST[occlusion]].bands
             for side in (0, 2)
         )
 

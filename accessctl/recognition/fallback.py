@@ -17,19 +17,19 @@ from accessctl.recognition.features.binary_patterns import egvlbp
 from accessctl.recognition.features.graphs import lcgs
 from accessctl.recognition.features.pixels import Floats, flatten
 from accessctl.recognition.features.texture import ROWS
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.methods.elm import Elm
 from accessctl.recognition.methods.fknn import Fknn
 from accessctl.recognition.methods.neighbours import euclidean, squared_lengths
 from accessctl.recognition.templates import Probe
 
-FEWEST_PEOPLE, MOST_PEOPLE = 5, 200
-FEWEST_FACES, MOST_FACES = 3, 5
+MIN_PEOPLE, MAX_PEOPLE = 5, 200
+MIN_FACES, MAX_FACES = 3, 5
 
 _LCGS_BITS, _LCGS_CELL = 12, 3
-_LEAST_OUTPUT, _LEAST_OUTPUT_LEAD = 0.5, 0.3
-_MOST_DISTANCE_SHARE = 0.95
+_MIN_OUTPUT, _MIN_OUTPUT_LEAD = 0.5, 0.3
+_MAX_DISTANCE_SHARE = 0.95
 
 
 class _Examiner(Protocol):
@@ -50,9 +50,7 @@ class _LcgsElm:
 
     def confirms(self, face: Faces, label: int) -> bool:
         outputs = self._elm.score(face)[0]
-        return bool(
-            outputs[label] >= max(_LEAST_OUTPUT, np.delete(outputs, label).max() + _LEAST_OUTPUT_LEAD)
-        )
+        return bool(outputs[label] >= max(_MIN_OUTPUT, np.delete(outputs, label).max() + _MIN_OUTPUT_LEAD))
 
 
 class _EgvlbpFknn:
@@ -68,28 +66,30 @@ class _EgvlbpFknn:
 
     def confirms(self, face: Faces, label: int) -> bool:
         scores = self._fknn.score(_egvlbp(face))[0]
-        return bool(scores.argmax() == label and -scores[label] <= _MOST_DISTANCE_SHARE * self._limits[label])
+        return bool(scores.argmax() == label and -scores[label] <= _MAX_DISTANCE_SHARE * self._limits[label])
 
 
 _EXAMINERS: dict[Fallback, type[_Examiner]] = {"lcgs-elm": _LcgsElm, "egvlbp-fknn": _EgvlbpFknn}
 
 
 class SecondOpinion:
-    """For faces of one kind, visible or infrared, under one cover."""
+    """For faces of one kind, visible or infrared, under one occlusion."""
 
-    def __init__(self, method: Fallback, members: Sequence[Member], infrared: bool, cover: Cover) -> None:
+    def __init__(
+        self, method: Fallback, members: Sequence[Member], infrared: bool, occlusion: Occlusion
+    ) -> None:
         self._rows = np.isin(
-            np.arange(THUMBNAIL_SIZE[1]) * ROWS // THUMBNAIL_SIZE[1], BLOCKS[WIDEST[cover]].rows
+            np.arange(THUMBNAIL_SIZE[1]) * ROWS // THUMBNAIL_SIZE[1], BLOCKS[WIDEST[occlusion]].rows
         )
         self._labels: dict[str, int] = {}
         self._examiner: _Examiner | None = None
-        if method not in _EXAMINERS or len(members) > MOST_PEOPLE:
+        if method not in _EXAMINERS or len(members) > MAX_PEOPLE:
             return
         faces = {member.id: own for member in members if len(own := _faces(member, infrared))}
-        if len(faces) >= FEWEST_PEOPLE:
+        if len(faces) >= MIN_PEOPLE:
             labels = np.repeat(np.arange(len(faces)), [len(own) for own in faces.values()])
             self._examiner = _EXAMINERS[method](np.concatenate(list(faces.values()))[:, self._rows], labels)
-            self._labels = {name: n for n, name in enumerate(faces) if len(faces[name]) >= FEWEST_FACES}
+            self._labels = {name: n for n, name in enumerate(faces) if len(faces[name]) >= MIN_FACES}
 
     def ask(self, probe: Probe, candidate: str) -> tuple[str, bool] | None:
         """The method's name and whether it confirms the candidate; None if it has too little to go on."""
@@ -101,8 +101,8 @@ class SecondOpinion:
 
 
 def _faces(member: Member, infrared: bool) -> Faces:
-    bare = np.array([not cover for cover in member.covers])
-    return member.records["thumbnail"][bare & (member.records["infrared"] == infrared)][-MOST_FACES:]
+    bare = np.array([not occlusion for occlusion in member.covers])
+    return member.records["thumbnail"][bare & (member.records["infrared"] == infrared)][-MAX_FACES:]
 
 
 def _lcgs_bits(faces: Faces) -> Floats:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from accessctl.vision.quality import Flaw
+
 Outline = tuple[tuple[float, float], ...]
 
 
-class Cover(StrEnum):
+class Occlusion(StrEnum):
     NONE = ""
     EYES = "eyes covered"
     LOWER = "lower face covered"
@@ -20,9 +22,13 @@ class Match:
     candidate: str | None = None
     """The id of the nearest person, accepted or not. It opens nothing."""
     score: float = 0.0
+    threshold: float = 0.0
+    """What the score had to reach, on the same scale."""
     decided_by: str = ""
     """The method that accepted or refused, as the log names it."""
-    cover: Cover = Cover.NONE
+    occlusion: Occlusion = Occlusion.NONE
     infrared: bool = False
     blocks: tuple[Outline, ...] = ()
     """The blocks that the score rests on, as corners in the pixels of the face's picture."""
+    flaw: Flaw | None = None
+    """Why the face could not be judged. There is then no candidate."""

@@ -41,11 +41,11 @@ class Model:
         return layout(self.descriptor.dimensions, self.embedding.dimensions if self.embedding else 0)
 
     def describe(self, face: Face) -> Probe:
-        look, cover = self.descriptor.inspect(face)
+        look, occlusion = self.descriptor.inspect(face)
         embedding = self.embedding(face.image, look.landmarks) if self.embedding else np.empty(0, np.float32)
         blocks = self.descriptor.blocks(look)
         infrared = is_infrared(face.image)
-        return Probe(cover, infrared, look.thumbnail(), blocks, embedding, look.landmarks, face.presence)
+        return Probe(occlusion, infrared, look.thumbnail(), blocks, embedding, look.landmarks, face.presence)
 
     def template(self, face: Face) -> bytes:
         return pack(self.describe(face))

@@ -11,7 +11,7 @@ import numpy as np
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.fallback import SecondOpinion
-from accessctl.recognition.match import Cover, Match
+from accessctl.recognition.match import Match, Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.model import Model
 from accessctl.recognition.roster import Roster
@@ -20,7 +20,7 @@ from accessctl.vision.face import Face
 
 PRIMARY = "B-LRC-iDEF"
 
-LEAST_LEAD = 0.05
+MIN_LEAD = 0.05
 """A face that fits two members more evenly than this is a tie, and a tie names nobody."""
 
 UNDECIDED = 0.06
@@ -32,7 +32,7 @@ class _State:
     """The fallback goes with the roster that it learned from, so nothing of a removed person stays."""
 
     roster: Roster
-    second_opinion: Callable[[bool, Cover], SecondOpinion] | None = None
+    second_opinion: Callable[[bool, Occlusion], SecondOpinion] | None = None
 
 
 class Recognizer:
@@ -72,12 +72,12 @@ class Recognizer:
         members = () if self._model.embedding else state.roster.members
 
         @cache
-        def second_opinion(infrared: bool, cover: Cover) -> SecondOpinion:
+        def second_opinion(infrared: bool, occlusion: Occlusion) -> SecondOpinion:
             method = settings.infrared_fallback if infrared else settings.visible_fallback
-            return SecondOpinion(method, members, infrared, cover)
+            return SecondOpinion(method, members, infrared, occlusion)
 
-        for infrared, cover in () if lazily else product((False, True), WIDEST):
-            second_opinion(infrared, cover)
+        for infrared, occlusion in () if lazily else product((False, True), WIDEST):
+            second_opinion(infrared, occlusion)
         state.second_opinion = second_opinion
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
@@ -100,8 +100,8 @@ class Recognizer:
         state, model = self._state, self._model
         found = state.roster.appraise(probe, among)
         if found is None:
-            return Match(cover=probe.cover, infrared=probe.infrared)
-        candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= LEAST_LEAD
+            return Match(occlusion=probe.occlusion, infrared=probe.infrared)
+        candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= MIN_LEAD
         added = model.calibration.embedding
         decided_by, accepted = (
             PRIMARY + (f"+{added.name}" if added and found.view.embedding else ""),
@@ -110,15 +110,18 @@ class Recognizer:
         # The fallback knows no disguised templates, and cannot improve on a network's doubts.
         fit_to_ask = clear_lead and not found.view.disguised and not found.view.embedding
         if fit_to_ask and -UNDECIDED <= margin < 0 and state.second_opinion:
-            opinion = state.second_opinion(probe.infrared, found.view.cover).ask(probe, candidate)
+            opinion = state.second_opinion(probe.infrared, found.view.occlusion).ask(probe, candidate)
             decided_by, accepted = opinion or (decided_by, False)
         return Match(
             candidate if accepted else None,
             candidate,
             # On the scale of a bare face, so that scores can be compared whatever was covered.
             margin + model.calibration.bare.at(len(state.roster.members)),
+            model.calibration.bare.at(len(state.roster.members)),
             decided_by,
-            probe.cover,
+            probe.occlusion,
             probe.infrared,
-            () if probe.landmarks is None else model.descriptor.outlines(probe.landmarks, found.view.cover),
+            ()
+            if probe.landmarks is None
+            else model.descriptor.outlines(probe.landmarks, found.view.occlusion),
         )

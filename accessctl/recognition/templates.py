@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from accessctl.recognition.blocks import BLOCKS
 from accessctl.recognition.descriptor import THUMBNAIL_SIZE
 from accessctl.recognition.features.pixels import Floats
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.vision.align import Points
 from accessctl.vision.frame import Image
 
@@ -18,13 +18,13 @@ Layout = np.dtype[Any]
 Records = NDArray[Any]
 """Templates, as an array of some `layout`."""
 
-_COVER_CODES = list(Cover)
+_COVER_CODES = list(Occlusion)
 _STEPS = np.float32(350)  # A block has length 1, and hardly ever a value beyond 127 / 350.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Probe:
-    cover: Cover
+    occlusion: Occlusion
     infrared: bool
     thumbnail: Image
     """The frontal face, small and grey."""
@@ -43,7 +43,7 @@ def layout(block_dimensions: int, embedding_dimensions: int) -> Layout:
             ("blocks", "i1", (len(BLOCKS), block_dimensions)),
             ("embedding", "<f2", (embedding_dimensions,)),
             ("thumbnail", "u1", THUMBNAIL_SIZE[::-1]),
-            ("cover", "u1"),
+            ("occlusion", "u1"),
             ("infrared", "?"),
         ]
     )
@@ -51,20 +51,20 @@ def layout(block_dimensions: int, embedding_dimensions: int) -> Layout:
 
 def pack(probe: Probe) -> bytes:
     blocks = np.clip(np.rint(probe.blocks * _STEPS), -127, 127)
-    record = (blocks, probe.embedding, probe.thumbnail, _COVER_CODES.index(probe.cover), probe.infrared)
+    record = (blocks, probe.embedding, probe.thumbnail, _COVER_CODES.index(probe.occlusion), probe.infrared)
     return np.array(record, layout(blocks.shape[1], len(probe.embedding))).tobytes()
 
 
 def unpack(template: bytes, laid_out: Layout) -> Probe:
     records = np.frombuffer(template, laid_out)
-    (cover,), (blocks,), (record,) = covers_of(records), blocks_of(records), records
+    (occlusion,), (blocks,), (record,) = covers_of(records), blocks_of(records), records
     embedding = record["embedding"].astype(np.float32)
-    return Probe(cover, bool(record["infrared"]), record["thumbnail"], blocks, embedding)
+    return Probe(occlusion, bool(record["infrared"]), record["thumbnail"], blocks, embedding)
 
 
 def blocks_of(records: Records) -> Floats:
     return records["blocks"] / _STEPS
 
 
-def covers_of(records: Records) -> list[Cover]:
-    return [_COVER_CODES[code] for code in records["cover"].tolist()]
+def covers_of(records: Records) -> list[Occlusion]:
+    return [_COVER_CODES[code] for code in records["occlusion"].tolist()]

@@ -22,7 +22,7 @@ from accessctl.vision.health import is_blank
 from accessctl.vision.quality import find_flaw
 
 _WATCH_SECONDS = 2.0
-_LEAST_FRAME_RATE = 10
+_MIN_FRAME_RATE = 10
 _DIM = 40
 
 
@@ -133,7 +133,7 @@ def _camera(site: Site, door_id: str, door: DoorSettings) -> Iterator[Finding]:
         yield Finding(
             check, Status.WARNING, f"{seen}, all the same", "if something moved in view, restart it"
         )
-    elif rate < _LEAST_FRAME_RATE:
+    elif rate < _MIN_FRAME_RATE:
         yield Finding(
             check, Status.WARNING, f"{seen}: blinks can be missed", "add light, or use a smaller size"
         )

@@ -17,7 +17,7 @@ from accessctl.service.lookout import Lookout
 from accessctl.service.watcher import Visitor
 from accessctl.service.worker import Worker
 from accessctl.site import entry, portraits
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.store.events import Event, Kind, Outcome
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Door:
     def __init__(
         self,
         door_id: str,
-        gallery: Gallery,
+        gallery: LiveGallery,
         alarms: Alarms,
         publish: Callable[[Event], None],
         broker: "Broker | None" = None,

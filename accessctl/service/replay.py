@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from accessctl.progress import Progress, unwatched
 from accessctl.service.watcher import Scene, Watcher
 from accessctl.site import entry
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.vision.clips import read_clip
 
@@ -26,7 +26,7 @@ class ReplayedVisit:
 
 
 class Replay:
-    def __init__(self, gallery: Gallery, door: str | None = None) -> None:
+    def __init__(self, gallery: LiveGallery, door: str | None = None) -> None:
         self._gallery = gallery
         self._door = door or next(iter(gallery.site.settings.doors))
         gallery.site.check_door(self._door)

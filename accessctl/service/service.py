@@ -19,7 +19,7 @@ from accessctl.service.jobs import Jobs
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
 from accessctl.site import entry, health, log
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.store import facts
 from accessctl.store.events import Event, Kind
@@ -96,7 +96,7 @@ class Service:
         health.relock_all(self.site)
         health.remember_settings(self.site)
         health.check_timekeeping(self.site)
-        self.gallery = Gallery(self.site, self._progress)
+        self.gallery = LiveGallery(self.site, self._progress)
         self.trainer = Trainer(self.gallery, self.alarms)
         self.jobs = Jobs(self.site, self.alarms, self.trainer)
         broker = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from accessctl.errors import UserError
 from accessctl.service.alarms import Alarms
 from accessctl.site import retraining
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 
 _QUIET_SECONDS = 2
 """The fallback is trained once enrollments pause, rather than after each."""
@@ -22,7 +22,7 @@ class Retraining:
 
 
 class Trainer:
-    def __init__(self, gallery: Gallery, alarms: Alarms) -> None:
+    def __init__(self, gallery: LiveGallery, alarms: Alarms) -> None:
         self._gallery, self._alarms = gallery, alarms
         self._trained_on: object = None
         self.retraining = Retraining()

@@ -14,7 +14,7 @@ import httpx
 from accessctl.config.integrations import WebhookSettings
 from accessctl.errors import UserError
 
-MOST_WAITING = 1000
+MAX_WAITING = 1000
 """Past this, the oldest messages are dropped. The log still has them."""
 
 _PATIENCE_SECONDS = 5
@@ -37,7 +37,7 @@ class Webhook:
 
     def send(self, kind: str, data: Mapping[str, Any]) -> None:
         self._waiting.put(json.dumps({"type": kind, "data": data}, default=str).encode())
-        if self._waiting.qsize() > MOST_WAITING:
+        if self._waiting.qsize() > MAX_WAITING:
             with suppress(queue.Empty):
                 self._waiting.get_nowait()
 

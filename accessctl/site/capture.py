@@ -6,13 +6,13 @@ from enum import StrEnum
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import enrollment, people, portraits
 from accessctl.site.enrollment import Examined, Receipt
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.store import events
 from accessctl.vision.face import Face
 
 _TURN = 10
 """Degrees of yaw from which a head counts as turned."""
-_MOST_TURN = 30
+_MAX_TURN = 30
 
 
 class Pose(StrEnum):
@@ -33,11 +33,11 @@ def correction(face: Face, pose: Pose) -> str | None:
     turn = face.yaw if pose is Pose.LEFT else -face.yaw
     if turn < _TURN:
         return f"turn a little more to your {pose}"
-    return "not so far: turn back a little" if turn > _MOST_TURN else None
+    return "not so far: turn back a little" if turn > _MAX_TURN else None
 
 
 def add_files(
-    gallery: Gallery, person_id: str, files: Iterable[Examined], allow_look_alike: bool = False
+    gallery: LiveGallery, person_id: str, files: Iterable[Examined], allow_look_alike: bool = False
 ) -> list[Receipt]:
     files = list(files)  # Examining is slow, and the person may be renamed or erased meanwhile.
     person = people.get(gallery.site, person_id)
@@ -46,11 +46,11 @@ def add_files(
     return enrollment.enroll(gallery, person.name, files, allow_look_alike=allow_look_alike)
 
 
-def add_face(gallery: Gallery, person_id: str, face: Face, allow_look_alike: bool = False) -> Receipt:
+def add_face(gallery: LiveGallery, person_id: str, face: Face, allow_look_alike: bool = False) -> Receipt:
     return _add_portrait(gallery, person_id, portraits.pack(face), allow_look_alike)
 
 
-def adopt(gallery: Gallery, person_id: str, event_number: int) -> None:
+def adopt(gallery: LiveGallery, person_id: str, event_number: int) -> None:
     """Learn from the picture of a refused attempt, which an admin says is of this person."""
     with gallery.site.db.read() as connection:
         portrait = events.picture(connection, event_number)
@@ -60,6 +60,6 @@ def adopt(gallery: Gallery, person_id: str, event_number: int) -> None:
         raise UserError(f"Not added: {receipt.reason}.")
 
 
-def _add_portrait(gallery: Gallery, person_id: str, portrait: bytes, allow_look_alike: bool) -> Receipt:
+def _add_portrait(gallery: LiveGallery, person_id: str, portrait: bytes, allow_look_alike: bool) -> Receipt:
     file = Examined("camera", [enrollment.sample_of(gallery, portrait)])
     return add_files(gallery, person_id, [file], allow_look_alike)[0]

@@ -1,13 +1,13 @@
 """How far a new site has come."""
 
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.store import facts
 
 _DISMISSED, _LOCK_TESTED = "checklist_dismissed", "lock_tested:"
 
 
-def has_learned_model(gallery: Gallery) -> bool:
+def has_learned_model(gallery: LiveGallery) -> bool:
     return gallery.edition.model.embedding is not None
 
 

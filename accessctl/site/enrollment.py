@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.site import portraits
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import name_of
 from accessctl.site.sources import Source, in_parallel, is_clutter, sources_in
 from accessctl.store import faces, people
@@ -23,7 +23,7 @@ from accessctl.vision.finder import find_faces
 from accessctl.vision.photos import NotAPhotoError, read_photo
 from accessctl.vision.selection import best_of_clip, subject_of
 
-MOST_FACES = 50
+MAX_FACES = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class Receipt:
     """The other person whom the file shows, when that is why it was refused."""
 
 
-def examine(gallery: Gallery, source: Source) -> Examined:
+def examine(gallery: LiveGallery, source: Source) -> Examined:
     try:
         return Examined(
             source.label, [sample_of(gallery, portraits.pack(face)) for face in _faces_in(source)]
@@ -64,14 +64,14 @@ def examine(gallery: Gallery, source: Source) -> Examined:
         return Examined(source.label, problem=str(problem))
 
 
-def sample_of(gallery: Gallery, portrait: bytes) -> Sample:
+def sample_of(gallery: LiveGallery, portrait: bytes) -> Sample:
     """The template comes from the face as stored, so that making it again later gives the same one."""
     model = gallery.edition.model
     return Sample(portrait, model.template(portraits.unpack(portrait)), model.template_version)
 
 
 def enroll(
-    gallery: Gallery,
+    gallery: LiveGallery,
     name: str,
     files: Iterable[Examined],
     consent_taken_by: str | None = None,
@@ -102,7 +102,7 @@ def enroll(
 
 
 def enroll_many(
-    gallery: Gallery,
+    gallery: LiveGallery,
     batches: Sequence[tuple[str, Sequence[Source]]],
     progress: Progress = unwatched,
     consent_taken_by: str | None = None,
@@ -150,7 +150,7 @@ def _faces_in(source: Source) -> list[Face]:
 
 
 def _screen(
-    gallery: Gallery, name: str, own_id: str | None, file: Examined, allow_look_alike: bool
+    gallery: LiveGallery, name: str, own_id: str | None, file: Examined, allow_look_alike: bool
 ) -> Receipt:
     if file.problem:
         return Receipt(file.file, name, False, file.problem)
@@ -170,8 +170,8 @@ def _store(connection: Connection, person_id: str, file: Examined, receipt: Rece
     held = {face.digest for face in faces.of_person(connection, person_id)}
     offered = {hashlib.sha256(sample.portrait).hexdigest(): sample for sample in file.samples}
     new = {digest: sample for digest, sample in offered.items() if digest not in held}
-    if len(held) + len(new) > MOST_FACES:
-        return replace(receipt, accepted=False, reason=f"a person can have at most {MOST_FACES} faces")
+    if len(held) + len(new) > MAX_FACES:
+        return replace(receipt, accepted=False, reason=f"a person can have at most {MAX_FACES} faces")
     for digest, sample in new.items():
         faces.add(connection, person_id, digest, sample.portrait, sample.version, sample.template)
     return replace(receipt, faces_added=len(new)) if new else replace(receipt, reason="already enrolled")

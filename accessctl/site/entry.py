@@ -15,7 +15,7 @@ from accessctl.site.site import Site
 from accessctl.store import events, facts, people, rules
 from accessctl.store.events import Event, Kind, Outcome, Relay
 
-MOST_PICTURES = 500
+MAX_PICTURES = 500
 TRUSTED_BOOT = "clock_trusted_in_boot"
 
 _LAST_EVENT = "last_event_time"
@@ -32,7 +32,7 @@ def claim_of(door: str, verdict: Verdict) -> Event:
         recognized=verdict.person is not None,
         score=verdict.score,
         decided_by=verdict.decided_by,
-        cover=str(verdict.cover),
+        cover=str(verdict.occlusion),
         seconds=verdict.seconds,
     )
 
@@ -56,7 +56,7 @@ def decide(
         event = _log(site, connection, event)
         if portrait and _keeps_picture(site, event):
             events.add_picture(connection, event, portrait())
-            events.keep_newest_pictures(connection, MOST_PICTURES)
+            events.keep_newest_pictures(connection, MAX_PICTURES)
     return event
 
 

@@ -31,7 +31,7 @@ class Edition:
     changed_at: float = -math.inf
 
 
-class Gallery:
+class LiveGallery:
     def __init__(self, site: Site, progress: Progress = unwatched) -> None:
         self.site = site
         self._refreshing = threading.Lock()

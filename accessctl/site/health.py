@@ -12,14 +12,14 @@ from accessctl.site.entry import TRUSTED_BOOT
 from accessctl.site.site import Site, written_whole
 from accessctl.store import facts
 
-LEAST_FREE_BYTES = 200 * 10**6
+MIN_FREE_BYTES = 200 * 10**6
 
 _LAST_RUN = "last-run.toml"
 
 
 def disk_fault(site: Site) -> str | None:
     free = shutil.disk_usage(site.gallery_folder).free
-    return f"the disk has only {free // 10**6} MB free" if free < LEAST_FREE_BYTES else None
+    return f"the disk has only {free // 10**6} MB free" if free < MIN_FREE_BYTES else None
 
 
 def probe_database(site: Site) -> None:

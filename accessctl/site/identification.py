@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from accessctl.errors import UserError
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import name_of
 from accessctl.site.sources import Source
 from accessctl.vision.finder import find_faces
@@ -25,7 +25,7 @@ class Identification:
     readable: bool = True
 
 
-def identify(gallery: Gallery, source: Source) -> Identification:
+def identify(gallery: LiveGallery, source: Source) -> Identification:
     """Of several faces, the largest is the one meant."""
     try:
         with source.open() as file:
@@ -39,4 +39,6 @@ def identify(gallery: Gallery, source: Source) -> Identification:
     person = candidate if match.person else None
     score = round(match.score, 4) if candidate else None
     reason = "recognized" if person else "unknown"
-    return Identification(source.label, person, candidate, score, reason, match.decided_by, str(match.cover))
+    return Identification(
+        source.label, person, candidate, score, reason, match.decided_by, str(match.occlusion)
+    )

@@ -25,11 +25,11 @@ from accessctl.recognition.training.bars import fit_bars
 from accessctl.site.photo_sets import PhotoSet, describe_set, face_in
 from accessctl.site.site import Site, written_whole
 
-MOST_MODEL_BYTES = 500 * 10**6
+MAX_MODEL_BYTES = 500 * 10**6
 
-_PHOTOS_A_CONDITION, _FEWEST_OF_A_PERSON = 100, 5
+_PHOTOS_A_CONDITION, _MIN_OF_A_PERSON = 100, 5
 _TRIAL_PEOPLE = 20
-_LEAST_SEPARATION = 2.5  # Standard deviations of strangers' cosines. Face networks give five or more.
+_MIN_SEPARATION = 2.5  # Standard deviations of strangers' cosines. Face networks give five or more.
 
 
 def add_sface(site: Site, sets: Sequence[PhotoSet], progress: Progress = unwatched) -> Calibration:
@@ -41,8 +41,8 @@ def add_sface(site: Site, sets: Sequence[PhotoSet], progress: Progress = unwatch
 def add_file(site: Site, path: Path, sets: Sequence[PhotoSet], progress: Progress = unwatched) -> Calibration:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give an ONNX file, or the name sface.")
-    if path.stat().st_size > MOST_MODEL_BYTES:
-        raise UserError(f"{path} is larger than {MOST_MODEL_BYTES // 10**6} MB.")
+    if path.stat().st_size > MAX_MODEL_BYTES:
+        raise UserError(f"{path} is larger than {MAX_MODEL_BYTES // 10**6} MB.")
     onnx = path.read_bytes()
     checksum = hashlib.sha256(onnx).hexdigest()
     if checksum == sface.FILE.sha256 and not sets:
@@ -82,7 +82,7 @@ def calibrated(
         def within_set(done: int, total: int, sets_done: int = index) -> None:
             progress(100 * (sets_done * total + done) // (total * len(sets)), 100)
 
-        most = max(_FEWEST_OF_A_PERSON, _PHOTOS_A_CONDITION // max(len(photos.enroll), 1))
+        most = max(_MIN_OF_A_PERSON, _PHOTOS_A_CONDITION // max(len(photos.enroll), 1))
         trials += describe_set(photos.thinned(most), model, True, within_set)
     source = ", ".join(f"{photos.name} ({len(photos.enroll)} people)" for photos in sets)
     return fit_bars(model, trials, source, floor)
@@ -115,7 +115,7 @@ def _best_levels(onnx: bytes, sets: Sequence[PhotoSet]) -> Levels:
 
     separations = {levels: separation(levels) for levels in candidates}
     best: Levels = max(separations, key=separations.__getitem__)
-    if not separations[best] >= _LEAST_SEPARATION:
+    if not separations[best] >= _MIN_SEPARATION:
         raise UserError(
             "The network does not tell these people apart. Is it an ArcFace-style face embedding?"
         )

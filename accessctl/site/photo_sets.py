@@ -10,7 +10,7 @@ import numpy as np
 
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.recognition.model import Model
 from accessctl.recognition.templates import Probe
 from accessctl.recognition.trials import Trials
@@ -26,7 +26,7 @@ from accessctl.vision.quality import find_flaw
 Photos = Mapping[str, Sequence[Source]]
 """By person."""
 
-_MOST_ENROLLED = 5
+_MAX_ENROLLED = 5
 _DISGUISES: dict[str, Callable[[Face, np.random.Generator], Image]] = {
     "scarf": draw_scarf,
     "sunglasses": draw_sunglasses,
@@ -85,7 +85,7 @@ def read_sets(folder: Path) -> list[PhotoSet]:
             f"{folder} holds no labelled photos. Give one subfolder a person, "
             "or enroll/PERSON/ and probe/CONDITION/PERSON/."
         )
-    cuts = {person: min(_MOST_ENROLLED, (len(own) + 1) // 2) for person, own in photos.items()}
+    cuts = {person: min(_MAX_ENROLLED, (len(own) + 1) // 2) for person, own in photos.items()}
     enroll = {person: own[: cuts[person]] for person, own in photos.items()}
     probes = {person: rest for person, own in photos.items() if (rest := own[cuts[person] :])}
     return [PhotoSet(folder.resolve().name, enroll, {"photos": probes})]
@@ -128,7 +128,7 @@ def describe_set(
             return model.describe(_as_stored(shown) if enrolling else shown) if shown else None
 
         probes = {"": probe_of(face)}
-        covered = not enrolling and (plain := probes[""]) and plain.cover is Cover.LOWER
+        covered = not enrolling and (plain := probes[""]) and plain.occlusion is Occlusion.LOWER
         for name, draw in _DISGUISES.items() if disguises else ():
             seeds = {f", all in one {name}": seed} | ({} if enrolling else {f", drawn {name}": own_seed})
             for variant, chosen in seeds.items():
@@ -161,7 +161,7 @@ def _enrolled(rows: list[tuple[str, dict[str, Probe | None]]], variant: str) -> 
 
 
 def _mostly_bare(rows: list[tuple[str, dict[str, Probe | None]]]) -> bool:
-    return 2 * sum(not probe.cover for _, variants in rows if (probe := variants[""])) > len(rows)
+    return 2 * sum(not probe.occlusion for _, variants in rows if (probe := variants[""])) > len(rows)
 
 
 def _as_stored(face: Face) -> Face:

@@ -16,7 +16,7 @@ from accessctl.store import events, people
 
 SECRET_DIGITS = 6
 FIRST_NUMBER = 10
-MOST_GUESSES = 5
+MAX_GUESSES = 5
 GUESS_PERIOD = timedelta(minutes=15)
 
 _PIN = re.compile(rf"([1-9][0-9]{{1,7}})([0-9]{{{SECRET_DIGITS}}})")
@@ -51,4 +51,4 @@ def is_locked_out(site: Site, door: str) -> bool:
     now = datetime.now(UTC)
     recent = events.Filter(None, door, events.Outcome.REFUSED, now - GUESS_PERIOD, now + GUESS_PERIOD)
     with site.db.read() as connection:
-        return events.count(connection, recent, reason=Refusal.WRONG_PIN) >= MOST_GUESSES
+        return events.count(connection, recent, reason=Refusal.WRONG_PIN) >= MAX_GUESSES

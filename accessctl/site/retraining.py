@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.recognizer import Recognizer
-from accessctl.site.gallery import Edition, Gallery
+from accessctl.site.gallery import Edition, LiveGallery
 from accessctl.site.site import Site
 from accessctl.store import faces, facts, people
 
 ADVISED_FACES = 3
-LEAST_SELF_RECOGNITION = 0.5
+MIN_SELF_RECOGNITION = 0.5
 """A recognizer that cannot name half of the very faces that it was built from is broken."""
 
 _REPORT = "retraining"
@@ -31,7 +31,7 @@ class Report:
     look_alikes: list[tuple[str, str, float]] = field(default_factory=list)
 
 
-def retrain(gallery: Gallery, progress: Progress = unwatched) -> Report:
+def retrain(gallery: LiveGallery, progress: Progress = unwatched) -> Report:
     """The gallery keeps the recognizer that it has unless the new one is complete and sound."""
     report = Report()
 
@@ -53,7 +53,7 @@ def last_report(site: Site) -> Report | None:
     return Report(**json.loads(stored)) if stored else None
 
 
-def _check(gallery: Gallery, edition: Edition, report: Report, progress: Progress) -> None:
+def _check(gallery: LiveGallery, edition: Edition, report: Report, progress: Progress) -> None:
     with gallery.site.db.read() as connection:
         enrolled = [person.id for person in people.search(connection) if person.faces]
     found = 0
@@ -69,7 +69,7 @@ def _check(gallery: Gallery, edition: Edition, report: Report, progress: Progres
             if weakness := _weakness(gallery.site, edition, templates):
                 report.weak[person_id] = weakness
         progress(min(start + _BATCH, len(enrolled)), len(enrolled))
-    if found < LEAST_SELF_RECOGNITION * report.people:
+    if found < MIN_SELF_RECOGNITION * report.people:
         raise UserError(
             f"The old model stays: the new one found only {found} of {report.people} people in their photos."
         )

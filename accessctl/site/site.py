@@ -29,6 +29,7 @@ class Site:
         self.gallery_folder = self.folder / "gallery"
         self.database_file = self.gallery_folder / "accessctl.db"
         self.model_folder = self.folder / "models" / "site"
+        self.network_folder = self.folder / "models" / "published"
         self.clock = ClockWatch()
         try:
             self.is_new = not self.config_file.exists()

@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeVar
 
 from accessctl.errors import UserError
 
-MOST_BYTES = 2 * 10**9
+MAX_BYTES = 2 * 10**9
 
 _CLUTTER_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "@eadir"}
 _CLUTTER_SUFFIXES = {".aae", ".xmp"}
@@ -31,7 +31,7 @@ class Source:
         return cls(os.fsencode(path).decode(errors="replace"), path)
 
     @contextmanager
-    def open(self, most_bytes: float = MOST_BYTES) -> Iterator[BinaryIO]:
+    def open(self, most_bytes: float = MAX_BYTES) -> Iterator[BinaryIO]:
         with _open(self.content) if isinstance(self.content, Path) else nullcontext(self.content) as file:
             size = file.seek(0, os.SEEK_END)
             if size == 0:

@@ -16,14 +16,14 @@ from accessctl.site.photo_sets import PhotoSet, by_person
 from accessctl.site.sources import Source, in_parallel
 from accessctl.vision.photos import read_photo
 
-FEWEST_PEOPLE = 600
+MIN_PEOPLE = 600
 """LDA finds fewer axes than it has people."""
 
 
 def train(background: Path, sets: Sequence[PhotoSet], out: Path, progress: Progress = unwatched) -> None:
     people = by_person(background)
-    if len(people) < FEWEST_PEOPLE:
-        raise UserError(f"Training takes a subfolder for each of {FEWEST_PEOPLE} people or more.")
+    if len(people) < MIN_PEOPLE:
+        raise UserError(f"Training takes a subfolder for each of {MIN_PEOPLE} people or more.")
     out.mkdir(parents=True, exist_ok=True)
     photos = [photo for own in people.values() for photo in own]
     samples = []

@@ -10,7 +10,7 @@ from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.vision.frame import Frame, Image
 
-MOST_FRAME_PIXELS = 8192 * 4352
+MAX_FRAME_PIXELS = 8192 * 4352
 
 # Playlists are left out: they would have FFmpeg open other files and addresses.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,h264,hevc"}
@@ -52,9 +52,9 @@ def video_of(container: av.container.InputContainer) -> av.VideoStream:
     stream = container.streams.video[0]
     if stream.codec_context is None:
         raise UserError("the video is in a coding that cannot be decoded")
-    if stream.width * stream.height > MOST_FRAME_PIXELS:
+    if stream.width * stream.height > MAX_FRAME_PIXELS:
         raise UserError("the video is larger than 8K")
-    stream.codec_context.options["max_pixels"] = str(MOST_FRAME_PIXELS)
+    stream.codec_context.options["max_pixels"] = str(MAX_FRAME_PIXELS)
     return stream
 
 

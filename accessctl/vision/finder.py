@@ -12,7 +12,7 @@ from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
 from accessctl.vision.networks import Networks
 
-MOST_FACES = 8
+MAX_FACES = 8
 SMALLEST_FACE = 40
 """Pixels from cheek to cheek. Nothing smaller is searched for."""
 
@@ -59,8 +59,8 @@ def search(
     """The faces in these parts of a picture, other than those already known."""
     faces = list(known)
     for window in windows:
-        for place in networks().detect(image, window, near)[:MOST_FACES]:
-            if len(faces) >= MOST_FACES or any(face.holds(place.x, place.y) for face in faces):
+        for place in networks().detect(image, window, near)[:MAX_FACES]:
+            if len(faces) >= MAX_FACES or any(face.holds(place.x, place.y) for face in faces):
                 continue
             found = settle(image, place)
             if found and not any(overlap(found, face) for face in faces):

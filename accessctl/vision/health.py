@@ -10,7 +10,7 @@ from accessctl.vision.frame import Frame, Image
 PATIENCE_SECONDS = 30
 """Longer than the pause between a stream's key frames, within which a still scene may not change at all."""
 
-_LEAST_CONTRAST = 4.0
+_MIN_CONTRAST = 4.0
 # Uneven, so that an emitter that strobes is not always caught dark.
 _SAMPLE_SECONDS = (0.45, 0.53, 0.61)
 
@@ -44,4 +44,4 @@ class PictureWatch:
 
 def is_blank(image: Image) -> bool:
     coarse = cv2.resize(image, (20, 15), interpolation=cv2.INTER_AREA)
-    return bool(cv2.meanStdDev(coarse)[1].max() < _LEAST_CONTRAST)
+    return bool(cv2.meanStdDev(coarse)[1].max() < _MIN_CONTRAST)

@@ -5,7 +5,7 @@ import numpy as np
 from accessctl.vision.frame import Image
 
 _SAMPLES = 24
-_MOST_COLOUR = 2.5  # Grey levels. Compression leaves about one; the dullest colour scenes have five.
+_MAX_COLOUR = 2.5  # Grey levels. Compression leaves about one; the dullest colour scenes have five.
 
 
 def is_infrared(image: Image) -> bool:
@@ -17,7 +17,7 @@ def is_infrared(image: Image) -> bool:
     pixels = image[:: max(1, height // _SAMPLES), :: max(1, width // _SAMPLES)].reshape(-1, 3)
     colours = pixels.astype(np.float32)
     blue, green, red = means = colours.mean(axis=0)
-    if green > blue + _MOST_COLOUR and red > green + _MOST_COLOUR:  # Skin that fills the picture.
+    if green > blue + _MAX_COLOUR and red > green + _MAX_COLOUR:  # Skin that fills the picture.
         return False
     brightness = colours @ (means / max(float(means @ means), 1.0))
-    return float(np.abs(colours - brightness[:, None] * means).mean()) < _MOST_COLOUR / 2
+    return float(np.abs(colours - brightness[:, None] * means).mean()) < _MAX_COLOUR / 2

@@ -26,8 +26,8 @@ from accessctl.vision.frame import Image
 
 _MESH_SIDE = 192
 # The networks answer in logits. MediaPipe cuts near 0, which loses one masked face in six.
-_LEAST_DETECTION = -0.7
-_LEAST_PRESENCE = -4.0
+_MIN_DETECTION = -0.7
+_MIN_PRESENCE = -4.0
 
 _redirecting = threading.Lock()
 
@@ -49,7 +49,7 @@ class Networks:
         """The face in this square, if there is one."""
         transform = around.onto(_MESH_SIDE)
         points, presence = self._mesh.run(warp(image, transform, _MESH_SIDE, _MESH_SIDE))
-        if presence.item() < _LEAST_PRESENCE:
+        if presence.item() < _MIN_PRESENCE:
             return None
         return Face(image, move(points.reshape(-1, 3), inverse(transform)), presence.item())
 
@@ -79,7 +79,7 @@ class _Detector:
         transform = window.onto(self._side)
         boxes, logits = self._network.run(warp(image, transform, self._side, self._side, cv2.BORDER_CONSTANT))
         boxes, logits = boxes.reshape(-1, 16), logits.ravel()
-        likely = np.flatnonzero(logits > _LEAST_DETECTION)
+        likely = np.flatnonzero(logits > _MIN_DETECTION)
         likely = likely[np.argsort(-logits[likely])]
         found: list[Square] = []
         for square in self._decode(boxes[likely], self._anchors[likely], inverse(transform)):

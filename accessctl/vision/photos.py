@@ -13,13 +13,13 @@ from PIL import ImageOps, UnidentifiedImageError
 from accessctl.errors import UserError
 from accessctl.vision.frame import Image
 
-MOST_BYTES = 200_000_000
-MOST_PIXELS = 120_000_000
+MAX_BYTES = 200_000_000
+MAX_PIXELS = 120_000_000
 LONGEST_SIDE = 2048
 """Larger photos are scaled down by a whole factor as they are read."""
 
 _FORMATS = ["JPEG", "PNG", "HEIF", "WEBP", "BMP", "TIFF", "PPM", "GIF"]
-_TOO_LARGE = f"the picture has more than {MOST_PIXELS // 10**6} megapixels"
+_TOO_LARGE = f"the picture has more than {MAX_PIXELS // 10**6} megapixels"
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Sizes are checked here, and a photo with damaged metadata is still a photo.
@@ -32,12 +32,12 @@ class NotAPhotoError(UserError):
 
 def read_photo(file: BinaryIO) -> Image:
     """The picture upright and in 8-bit colour. The format is told from the content, not the name."""
-    if file.seek(0, os.SEEK_END) > MOST_BYTES:
-        raise NotAPhotoError(f"larger than the {MOST_BYTES // 10**6} MB that a photo may be")
+    if file.seek(0, os.SEEK_END) > MAX_BYTES:
+        raise NotAPhotoError(f"larger than the {MAX_BYTES // 10**6} MB that a photo may be")
     file.seek(0)
     try:
         photo: Pillow.Image = Pillow.open(file, formats=_FORMATS)
-        if photo.width * photo.height > MOST_PIXELS:
+        if photo.width * photo.height > MAX_PIXELS:
             raise UserError(_TOO_LARGE)
         if (factor := _shrink_factor(photo)) > 1:
             photo.draft("RGB", (max(1, photo.width // factor), max(1, photo.height // factor)))

@@ -10,15 +10,15 @@ from accessctl.vision.align import Square, warp
 from accessctl.vision.face import Face
 from accessctl.vision.finder import SMALLEST_FACE
 
-MOST_YAW = 40
-MOST_PITCH = 40
+MAX_YAW = 40
+MAX_PITCH = 40
 
 _PATCH = 48
-_LEAST_LIGHT = 28
-_LEAST_SHADE = 20
-_MOST_BURNT = 0.6
-_LEAST_SHARPNESS = 0.07
-_MOST_OUTSIDE, _MOST_OUTSIDE_ABOVE = 0.2, 0.08
+_MIN_LIGHT = 28
+_MIN_SHADE = 20
+_MAX_BURNT = 0.6
+_MIN_SHARPNESS = 0.07
+_MAX_OUTSIDE, _MAX_OUTSIDE_ABOVE = 0.2, 0.08
 """What lies beyond the edge is smeared in, and such smears look alike. Below, a scarf stretches the mesh."""
 
 
@@ -29,6 +29,7 @@ class Flaw(StrEnum):
     TOO_DARK = "too dark: more light on the face"
     TOO_BRIGHT = "too bright: step out of the glare"
     BLURRED = "blurred: hold still"
+    OBSCURED = "a pattern or shadow lies over the face: step into even light, or clean the lens"
 
 
 def find_flaw(face: Face, smallest_face: float = SMALLEST_FACE) -> Flaw | None:
@@ -36,20 +37,20 @@ def find_flaw(face: Face, smallest_face: float = SMALLEST_FACE) -> Flaw | None:
         return Flaw.TOO_SMALL
     if _is_cut_off(face):
         return Flaw.CUT_OFF
-    if abs(face.yaw) > MOST_YAW or abs(face.pitch) > MOST_PITCH:
+    if abs(face.yaw) > MAX_YAW or abs(face.pitch) > MAX_PITCH:
         return Flaw.TURNED
     # Light is judged on the face alone, so that a lit face on black passes. Its brighter parts
     # speak for it, so that dark skin, a black mask or sunglasses pass too.
     patch = _patch(face)
     levels = np.sort(patch, axis=None)
-    if levels[int(0.9 * levels.size)] < _LEAST_LIGHT:
+    if levels[int(0.9 * levels.size)] < _MIN_LIGHT:
         return Flaw.TOO_DARK
     # The mesh cannot place a half that is lost in black.
-    if min(np.count_nonzero(half >= _LEAST_SHADE) for half in np.hsplit(patch, 2)) < 0.05 * levels.size:
+    if min(np.count_nonzero(half >= _MIN_SHADE) for half in np.hsplit(patch, 2)) < 0.05 * levels.size:
         return Flaw.TOO_DARK
-    if levels[int((1 - _MOST_BURNT) * levels.size)] >= 253:
+    if levels[int((1 - _MAX_BURNT) * levels.size)] >= 253:
         return Flaw.TOO_BRIGHT
-    return Flaw.BLURRED if _sharpness(patch) < _LEAST_SHARPNESS else None
+    return Flaw.BLURRED if _sharpness(patch) < _MIN_SHARPNESS else None
 
 
 def sharpness(face: Face) -> float:
@@ -74,4 +75,4 @@ def _is_cut_off(face: Face) -> bool:
     height, width = face.image.shape[:2]
     across = max(0, min(right, width) - max(left, 0)) / (right - left)
     above, below = max(0, -top) / (bottom - top), max(0, bottom - height) / (bottom - top)
-    return 1 - across * (1 - above) > _MOST_OUTSIDE_ABOVE or 1 - across * (1 - above - below) > _MOST_OUTSIDE
+    return 1 - across * (1 - above) > _MAX_OUTSIDE_ABOVE or 1 - across * (1 - above - below) > _MAX_OUTSIDE

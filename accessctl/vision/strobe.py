@@ -9,7 +9,7 @@ from accessctl.vision.frame import Image
 _DARK_SHARE = 0.55
 _MEMORY = 0.3
 """Seconds. When the light has gone down for good, frames count again after this and two frames."""
-_LEAST_FRAMES = 2
+_MIN_FRAMES = 2
 
 Region = tuple[slice, slice]
 
@@ -20,7 +20,7 @@ class Strobe:
 
     def is_dark(self, thumbnail: Image, time: float, regions: list[Region]) -> bool:
         """Whether all these regions are far darker than a moment ago. An emitter may light only the face."""
-        while len(self._recent) > _LEAST_FRAMES and time - self._recent[0][0] > _MEMORY:
+        while len(self._recent) > _MIN_FRAMES and time - self._recent[0][0] > _MEMORY:
             self._recent.popleft()
         self._recent.append((time, thumbnail))
         lights = ([cv2.mean(picture[region])[0] for _, picture in self._recent] for region in regions)

@@ -18,7 +18,7 @@ from accessctl.vision.track import Track
 LONGEST_GAP = 1.0
 """Seconds between frames. After a longer gap a face in the same place may be somebody else's."""
 
-_LEAST_FIRST_PRESENCE = 0.0
+_MIN_FIRST_PRESENCE = 0.0
 """A masked face may sink lower once it is followed. A pattern on a wall starts there, and stays for ever."""
 
 _THUMBNAIL_WIDTH = 80
@@ -72,7 +72,7 @@ class Tracker:
         self._time = frame.time
         self._follow(frame)
         for face in finder.search(frame.image, self._windows_due(thumbnail), self._faces()):
-            if face.presence >= _LEAST_FIRST_PRESENCE:
+            if face.presence >= _MIN_FIRST_PRESENCE:
                 self._tracks[next(self._numbers)] = Track(face, frame.time)
                 self._strobe.forget_the_past()
         return {number: track.face for number, track in self._tracks.items()}

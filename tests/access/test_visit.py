@@ -9,13 +9,17 @@ from hypothesis import strategies as st
 
 from accessctl.access.sighting import Prompt, Reason, Sighting
 from accessctl.access.slowdown import FREE_FAILURES, LONGEST_PAUSE, MEMORY_SECONDS, Slowdown
-from accessctl.access.tally import AGREEING_LOOKS, MOST_MISSES
-from accessctl.access.visit import MOST_ATTEMPTS, PATIENCE_SECONDS, Visit
-from accessctl.recognition.match import Cover, Match
+from accessctl.access.tally import AGREEING_LOOKS, MAX_MISSES
+from accessctl.access.visit import MAX_ATTEMPTS, PATIENCE_SECONDS, Visit
+from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.liveness.pair import Sign
 from accessctl.vision.quality import Flaw
 
-ADA, BOB, NOBODY = Match("ada", "ada", 0.8, "test"), Match("bob", "bob", 0.8), Match(None, "ada", 0.2)
+ADA, BOB, NOBODY = (
+    Match("ada", "ada", 0.8, decided_by="test"),
+    Match("bob", "bob", 0.8),
+    Match(None, "ada", 0.2),
+)
 BLINK, WORD = frozenset({Sign.EYES}), frozenset({Sign.MOUTH})
 GESTURES = {Prompt.TURN_LEFT: {"yaw": 30}, Prompt.TURN_RIGHT: {"yaw": -30}, Prompt.OPEN_MOUTH: {"gape": 0.15}}
 
@@ -95,11 +99,11 @@ def test_a_sign_waits_only_briefly_for_the_name():
 
 
 @pytest.mark.parametrize(
-    ("cover", "hidden", "visible", "prompt"),
-    [(Cover.EYES, BLINK, WORD, Prompt.SPEAK), (Cover.LOWER, WORD, BLINK, Prompt.BLINK)],
+    ("occlusion", "hidden", "visible", "prompt"),
+    [(Occlusion.EYES, BLINK, WORD, Prompt.SPEAK), (Occlusion.LOWER, WORD, BLINK, Prompt.BLINK)],
 )
-def test_only_the_uncovered_part_shows_life(cover, hidden, visible, prompt):
-    covered = replace(ADA, cover=cover)
+def test_only_the_uncovered_part_shows_life(occlusion, hidden, visible, prompt):
+    covered = replace(ADA, occlusion=occlusion)
     door = Doorstep().show(covered, 3, signs=hidden)
     assert (door.passed, door.visit.prompt) == (False, prompt)
     assert door.show(covered, signs=visible).passed
@@ -107,14 +111,14 @@ def test_only_the_uncovered_part_shows_life(cover, hidden, visible, prompt):
 
 @pytest.mark.parametrize("match", [ADA, NOBODY])
 def test_both_covered_is_refused_as_such_until_something_comes_off(match):
-    door = Doorstep().show(replace(match, cover=Cover.BOTH), 5, signs=BLINK | WORD)
+    door = Doorstep().show(replace(match, occlusion=Occlusion.BOTH), 5, signs=BLINK | WORD)
     assert door.reasons == [Reason.COVERED]
-    assert door.show(replace(ADA, cover=Cover.LOWER), 2, signs=BLINK).passed
+    assert door.show(replace(ADA, occlusion=Occlusion.LOWER), 2, signs=BLINK).passed
 
 
 def test_lingering_buys_no_more_looks():
     door = Doorstep().show(NOBODY, 5, signs=BLINK).show(ADA, 600, signs=BLINK).leave()
-    assert (door.reasons, len(door.looks)) == ([Reason.UNKNOWN], MOST_MISSES)
+    assert (door.reasons, len(door.looks)) == ([Reason.UNKNOWN], MAX_MISSES)
     assert door.visit.prompt == Prompt.TRY_AGAIN
 
 
@@ -167,7 +171,7 @@ def test_any_visit_is_bounded_and_passes_only_on_agreeing_looks(moments, livenes
         door.show(match, seconds, **seen)
     door.leave()
     assert [verdict.passed for verdict in door.verdicts] in ([], [False], [True], [False, True])
-    assert door.looks.count(NOBODY) <= MOST_ATTEMPTS * MOST_MISSES
+    assert door.looks.count(NOBODY) <= MAX_ATTEMPTS * MAX_MISSES
     if door.passed:
         person = door.verdicts[-1].person
         assert sum(look.person == person for look in door.looks) >= AGREEING_LOOKS
@@ -207,7 +211,7 @@ def test_a_member_who_does_as_asked_passes_the_challenge(seed):
 
 
 def test_a_masked_member_is_only_asked_to_turn():
-    door, masked, asked = Doorstep("challenge"), replace(ADA, cover=Cover.LOWER), set()
+    door, masked, asked = Doorstep("challenge"), replace(ADA, occlusion=Occlusion.LOWER), set()
     for _ in range(20):
         asked.add(door.obey(masked, 1).visit.prompt)
     assert door.passed

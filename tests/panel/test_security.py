@@ -11,7 +11,7 @@ import pytest
 
 from accessctl.errors import UserError
 from accessctl.panel.app import create_app
-from accessctl.panel.state import MOST_AT_ONCE, Panel, Slow
+from accessctl.panel.state import MAX_AT_ONCE, Panel, Slow
 from accessctl.site import admins, people, tokens
 from tests.panel.running import PASSWORD, running
 from tests.support import wait_until
@@ -167,7 +167,7 @@ def test_headers_hosts_and_sizes(panel):
 def test_streams_are_bounded_and_do_not_hold_up_a_stop(site):
     with ExitStack() as streams:
         with running(site) as panel:
-            script, most = panel.script(), MOST_AT_ONCE[Slow.STREAM]
+            script, most = panel.script(), MAX_AT_ONCE[Slow.STREAM]
             opened = [
                 streams.enter_context(script.stream("GET", "/api/v1/events/stream")) for _ in range(most + 1)
             ]

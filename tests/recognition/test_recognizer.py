@@ -10,7 +10,7 @@ import pytest
 
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.recognition.fallback import SecondOpinion
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.model import Model, built_in_model
 from accessctl.recognition.recognizer import PRIMARY, UNDECIDED, Recognizer
@@ -21,7 +21,7 @@ from accessctl.vision.finder import find_faces
 from tests.faces import PEOPLE, face
 
 ENROLLED, LATER = range(1, 6), range(6, 11)
-DISGUISES = [(draw_scarf, Cover.LOWER), (draw_mask, Cover.LOWER), (draw_sunglasses, Cover.EYES)]
+DISGUISES = [(draw_scarf, Occlusion.LOWER), (draw_mask, Occlusion.LOWER), (draw_sunglasses, Occlusion.EYES)]
 
 
 @cache
@@ -56,13 +56,13 @@ def test_members_are_recognized_in_other_photos():
     assert accepted(recognizer(PEOPLE), probes(PEOPLE, LATER)) >= 0.9
 
 
-@pytest.mark.parametrize(("draw", "cover"), DISGUISES)
-def test_members_are_recognized_in_disguise_and_the_cover_is_named(draw, cover):
+@pytest.mark.parametrize(("draw", "occlusion"), DISGUISES)
+def test_members_are_recognized_in_disguise_and_the_cover_is_named(draw, occlusion):
     shown = probes(PEOPLE, [6, 7], draw)
     door = recognizer(PEOPLE)
     assert np.mean([door.match_probe(one).candidate == person for person, one in shown]) >= 0.9
-    assert accepted(door, shown) >= (0.6 if cover is Cover.EYES else 0.4)
-    assert np.mean([one.cover is cover for _, one in shown]) >= 0.85
+    assert accepted(door, shown) >= (0.6 if occlusion is Occlusion.EYES else 0.4)
+    assert np.mean([one.occlusion is occlusion for _, one in shown]) >= 0.85
 
 
 @pytest.mark.parametrize("size", [1, 2, 6])
@@ -87,8 +87,8 @@ def test_somebody_who_enrolled_in_a_mask_is_known_without_it():
 
 
 def test_with_eyes_and_mouth_covered_nobody_is_named():
-    match = recognizer([5]).match_probe(replace(probe(5, 1), cover=Cover.BOTH))
-    assert (match.person, match.candidate, match.cover) == (None, None, Cover.BOTH)
+    match = recognizer([5]).match_probe(replace(probe(5, 1), occlusion=Occlusion.BOTH))
+    assert (match.person, match.candidate, match.occlusion) == (None, None, Occlusion.BOTH)
 
 
 def test_a_bare_face_that_the_mesh_doubts_needs_a_higher_score():
@@ -204,7 +204,7 @@ def second_opinion(method, people, numbers=ENROLLED, infrared=True):
     model = built_in_model()
     records = {p: np.frombuffer(b"".join(templates(p, numbers)), model.layout) for p in people}
     return SecondOpinion(
-        method, [Member(str(p), own, model) for p, own in records.items()], infrared, Cover.NONE
+        method, [Member(str(p), own, model) for p, own in records.items()], infrared, Occlusion.NONE
     )
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from accessctl.cli.app import run
 from accessctl.service.service import Service
 from accessctl.site import backup, enrollment, erasure, log, people, retraining
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store import events
@@ -96,7 +96,7 @@ def kill_often(folder, kills):
             hook.join()
             assert board.orders[-1] == "off"
             _check(site, board, promised)
-        Gallery(site)
+        LiveGallery(site)
         return counts + Counter(kills=kills, unlocks=board.orders.count("on"))
 
 

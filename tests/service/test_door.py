@@ -8,7 +8,7 @@ from accessctl.hardware.relays.relay import SimulatedRelay
 from accessctl.service import keypad, lookout
 from accessctl.service.service import Service
 from accessctl.site import enrollment, entry, people, pins
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store.events import Kind, Relay
@@ -48,7 +48,7 @@ def test_changes_by_another_program_reach_the_running_door(enrolled_site):
         other = Site(enrolled_site.folder)
         people.set_suspended(other, people.named(other, "ORL 5").id, True)
         photos = [Source.at(photo_path(12, number)) for number in range(1, 9)]
-        list(enrollment.enroll_many(Gallery(other), [("New", photos)]))
+        list(enrollment.enroll_many(LiveGallery(other), [("New", photos)]))
         assert service.visit(5).reason == Refusal.SUSPENDED
         assert service.visit(12).person == "New"
 
@@ -118,7 +118,7 @@ def test_a_second_service_refuses_to_start_and_touches_no_lock(site, shelly):
 def test_a_pin_alone_opens_until_guessing_locks_the_pad(site):
     with doorway(site, 'entry = "face_or_pin"') as service:
         pad, pin = service.door("front").keypad, pins.issue_pin(site, people.add(site, "A").id)
-        for _ in range(pins.MOST_GUESSES):
+        for _ in range(pins.MAX_GUESSES):
             assert pad.enter(pin).person == "A"
             assert pad.enter("0000").reason == Refusal.WRONG_PIN
         assert pad.enter(pin).reason == Refusal.PIN_LOCKED

@@ -60,7 +60,7 @@ def small_disk(enrolled_site, monkeypatch):
     )
     require(mounted.returncode == 0, "needs the right to mount a small disk")
     site.database_file.write_bytes(data)
-    monkeypatch.setattr(health, "LEAST_FREE_BYTES", 10**6)
+    monkeypatch.setattr(health, "MIN_FREE_BYTES", 10**6)
     yield
     site.close()
     subprocess.run(["umount", "--lazy", site.gallery_folder], check=True)

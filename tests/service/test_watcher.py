@@ -8,7 +8,7 @@ from accessctl.access.sighting import Prompt, Reason
 from accessctl.config.visit import VisitSettings
 from accessctl.recognition.match import Match
 from accessctl.service.watcher import Watcher
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.vision.clips import read_clip
 from tests.faces import face
 from tests.support import shared
@@ -33,7 +33,7 @@ def nobody(seconds):
 
 @pytest.fixture
 def reasons(enrolled_site):
-    match = Gallery(enrolled_site).match
+    match = LiveGallery(enrolled_site).match
 
     def reasons(pictures, **settings):
         watcher = Watcher(VisitSettings(**settings), match)

@@ -11,7 +11,7 @@ import time_machine
 from accessctl.access.rules import Mode
 from accessctl.errors import UserError
 from accessctl.site import backup, entry, erasure, log, people, pins, retention
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
@@ -37,7 +37,7 @@ def test_a_new_machine_gets_people_models_and_settings(enrolled_site, tmp_path):
     backup.back_up(enrolled_site, tmp_path / "saved.zip")
     with closing(Site(tmp_path / "new")) as new:
         backup.restore(new, tmp_path / "saved.zip")
-        assert identify(Gallery(new), Source.at(photo_path(6, 8))).person == "ORL 6"
+        assert identify(LiveGallery(new), Source.at(photo_path(6, 8))).person == "ORL 6"
         assert list(new.settings.doors) == ["lab"]
         assert (new.model_folder / "notes").read_text() == "kept"
         assert {path.stat().st_mode & 0o777 for path in (new.database_file, tmp_path / "saved.zip")} == {

@@ -91,7 +91,7 @@ def test_a_pi_that_went_on_from_its_saved_time_is_doubted_until_somebody_vouches
 
 
 def test_only_refused_members_pictures_are_kept_and_only_so_many(site, member, monkeypatch):
-    monkeypatch.setattr(entry, "MOST_PICTURES", 2)
+    monkeypatch.setattr(entry, "MAX_PICTURES", 2)
     attempt(site, member, portrait=lambda: b"granted")
     attempt(site, portrait=lambda: b"stranger")
     assert not any(event.has_picture for event in log.everything(site, events.EVERYTHING))

@@ -9,7 +9,7 @@ from accessctl.errors import UserError
 from accessctl.recognition import sface
 from accessctl.recognition.model import built_in_model, load_model, model_stamp
 from accessctl.site import models
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.photo_sets import read_sets
 from accessctl.site.site import Site
 from tests.faces import PEOPLE, face, photo_path
@@ -49,7 +49,7 @@ def fused_site(enrolled_site, _added):
 
 
 def test_an_added_network_takes_part_until_it_is_removed(fused_site):
-    gallery = Gallery(fused_site)
+    gallery = LiveGallery(fused_site)
     assert gallery.edition.model.calibration.embedding.levels == "0..255"
     assert gallery.edition.model.template_version != built_in_model().template_version
     match = gallery.match(face(5, 9))

@@ -4,7 +4,7 @@ from accessctl.errors import UserError
 from accessctl.recognition.match import Match
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.site import enrollment, erasure, people, retraining
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.store.schema import templates
 from tests.faces import face, photo_path
@@ -16,7 +16,7 @@ def enroll(gallery, name, *photos):
 
 
 def test_tiny_galleries_retrain(site):
-    gallery = Gallery(site)
+    gallery = LiveGallery(site)
     assert retraining.retrain(gallery).people == 0
     person = enroll(gallery, "A", (5, 1))
     assert "only 1" in retraining.retrain(gallery).weak[person]
@@ -24,16 +24,16 @@ def test_tiny_galleries_retrain(site):
 
 
 def test_somebody_elses_photo_makes_an_enrollment_weak(enrolled_site):
-    gallery = Gallery(enrolled_site)
+    gallery = LiveGallery(enrolled_site)
     person = enroll(gallery, "ORL 5", (26, 1))
     assert "unlike the others" in retraining.retrain(gallery).weak[person]
 
 
 def test_templates_of_another_model_are_made_again_from_the_faces(enrolled_site):
-    before = Gallery(enrolled_site).match(face(5, 8))
+    before = LiveGallery(enrolled_site).match(face(5, 8))
     with enrolled_site.db.write() as connection:
         connection.execute(templates.update().values(version="older", template=b"of no use"))
-    gallery = Gallery(enrolled_site)
+    gallery = LiveGallery(enrolled_site)
     assert gallery.match(face(5, 8)) == before
     retraining.retrain(gallery)
     with enrolled_site.db.read() as connection:
@@ -43,7 +43,7 @@ def test_templates_of_another_model_are_made_again_from_the_faces(enrolled_site)
 
 
 def test_a_model_that_fails_its_check_is_not_used(enrolled_site, monkeypatch):
-    gallery = Gallery(enrolled_site)
+    gallery = LiveGallery(enrolled_site)
     old = gallery.edition
     monkeypatch.setattr(Recognizer, "match_template", lambda *_: Match())
     with pytest.raises(UserError, match="old model stays"):
@@ -52,7 +52,7 @@ def test_a_model_that_fails_its_check_is_not_used(enrolled_site, monkeypatch):
 
 
 def test_somebody_erased_during_retraining_is_not_in_the_new_model(enrolled_site):
-    gallery = Gallery(enrolled_site)
+    gallery = LiveGallery(enrolled_site)
     leavers = [leaver := people.named(enrolled_site, "ORL 5").id]
     retraining.retrain(gallery, lambda done, total: leavers and erasure.erase(enrolled_site, leavers.pop()))
     assert gallery.match(face(5, 1)).candidate != leaver

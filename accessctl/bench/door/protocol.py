@@ -16,8 +16,8 @@ from accessctl.site.sources import in_parallel, sources_in
 
 GALLERY_SIZES = (1, 2, 5, 25, 1000)
 
-_MOST_GALLERIES = 50
-_LEAST_FILL = 0.99  # Of 1,000 photos a few have no usable face.
+_MAX_GALLERIES = 50
+_MIN_FILL = 0.99  # Of 1,000 photos a few have no usable face.
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def measure(
     sizes = {}
     for size in GALLERY_SIZES:
         if size < len(people):
-            starts = range(0, len(people) - size + 1, size)[:_MOST_GALLERIES]
+            starts = range(0, len(people) - size + 1, size)[:_MAX_GALLERIES]
             sizes[size] = try_galleries(model, settings, trials, [people[at : at + size] for at in starts])
-        elif len(fillers) >= _LEAST_FILL * (wanted := size - len(halves[0])):
+        elif len(fillers) >= _MIN_FILL * (wanted := size - len(halves[0])):
             sizes[size] = try_galleries(
                 model, settings, trials, halves, dict(islice(fillers.items(), wanted))
             )

@@ -21,7 +21,7 @@ from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.vision.frame import Image
 
-MOST_FILES = 500_000
+MAX_FILES = 500_000
 
 _PICTURE = r"\.(?:pgm|bmp|png|jpe?g|gif|tiff?|ppm|webp|hei[cf])"
 _YALE_B_SUBSET_DEGREES = (13, 30, 55, 77)
@@ -89,8 +89,8 @@ def list_files(folder: Path) -> list[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir")))
         files += (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        if len(files) > MOST_FILES:
-            raise UserError(f"{folder} holds more than {MOST_FILES:,} files. Name a folder nearer the faces.")
+        if len(files) > MAX_FILES:
+            raise UserError(f"{folder} holds more than {MAX_FILES:,} files. Name a folder nearer the faces.")
     return files
 
 

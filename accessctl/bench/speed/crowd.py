@@ -13,7 +13,7 @@ import cv2
 
 from accessctl.errors import UserError
 from accessctl.site import enrollment, portraits
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source, in_parallel
 from accessctl.store import people
@@ -26,7 +26,7 @@ from accessctl.vision.selection import subject_of
 
 FACES_EACH = 5
 
-_MOST_PARENTS = 300
+_MAX_PARENTS = 300
 _PHOTOS_A_PARENT = 4
 """Three for enrolled faces, and one that only probes are made from."""
 _ENROLLED_PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2))
@@ -39,7 +39,7 @@ class Crowd:
         """The real people who went into no blend."""
         everybody = enrollment.people_in(folder)
         for name, sources in everybody:
-            wanted = len(self._parents) < min(_MOST_PARENTS, len(everybody) // 2)
+            wanted = len(self._parents) < min(_MAX_PARENTS, len(everybody) // 2)
             faces = faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
             if len(faces) == _PHOTOS_A_PARENT:
                 self._parents.append(faces)
@@ -62,7 +62,7 @@ class Crowd:
             missing = range(people.count(connection, "generated"), count)
         if not missing:
             return
-        gallery = Gallery(site)
+        gallery = LiveGallery(site)
 
         def examine(person: int) -> enrollment.Examined:
             samples = [enrollment.sample_of(gallery, portraits.pack(face)) for face in self.faces(person)]

@@ -13,10 +13,10 @@ from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, s
 from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
 from accessctl.bench.speed.workbench import Workbench
 from accessctl.recognition.blocks import CLEAR
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.service.service import Service
 from accessctl.site import enrollment, entry, erasure, people, portraits
-from accessctl.site.gallery import Gallery
+from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
 
@@ -27,7 +27,7 @@ _BEST_FITS = 20
 
 def large_gallery(bench: Workbench) -> Iterator[Figure]:
     with bench.site(bench.many_people) as site, on_cores(1):
-        gallery = Gallery(site)
+        gallery = LiveGallery(site)
         sizes = {
             f"{bench.usual_people:,} people": bench.recognizer(bench.model),
             f"{bench.many_people:,} people": gallery.edition.recognizer,
@@ -46,7 +46,7 @@ def changes(bench: Workbench) -> Iterator[Figure]:
     """Made as another program would make them, and timed until the running service acts on them."""
     seconds = defaultdict[str, list[float]](list)
     with bench.site(bench.many_people, NO_CAMERA) as site, on_cores(2), Service(site) as service:
-        other = Gallery(Site(site.folder))
+        other = LiveGallery(Site(site.folder))
 
         for number in range(bench.scaled(20)):
             faces = bench.crowd.faces(bench.many_people + number)
@@ -67,14 +67,14 @@ def bulk_enrollment(bench: Workbench) -> Iterator[Figure]:
     photos = sum(len(sources) for _, sources in batches)
     for size in (0, bench.many_people):
         with bench.site(size) as site, on_cores(2):
-            gallery, start = Gallery(site), time.perf_counter()
+            gallery, start = LiveGallery(site), time.perf_counter()
             added = {receipt.name for receipt in enrollment.enroll_many(gallery, batches) if receipt.accepted}
             rate = photos / (time.perf_counter() - start)
             erasure.erase(site, *(people.named(site, name).id for name in added))
         yield Figure("Bulk enrollment, two cores", f"into {size:,} people", "photos/s", rate, samples=photos)
 
 
-def _agreement(bench: Workbench, gallery: Gallery) -> Iterator[Figure]:
+def _agreement(bench: Workbench, gallery: LiveGallery) -> Iterator[Figure]:
     """Real people join the generated ones, whose own probes are too like each other to be named.
 
     Every person is fitted to every probe, and the best of those fits go on to the stranger test.
@@ -86,10 +86,10 @@ def _agreement(bench: Workbench, gallery: Gallery) -> Iterator[Figure]:
         if len(faces) > 1:
             recognizer.put(name, [model.template(face) for face in faces[1:]])
             described.append(model.describe(faces[0]))
-    probes = [probe for probe in described if probe.cover is Cover.NONE]
+    probes = [probe for probe in described if probe.occlusion is Occlusion.NONE]
     blocks = np.array([probe.blocks for probe in probes])
-    views = (member.view(Cover.NONE) for member in recognizer.members)
-    fits = np.hstack([view.blocks.score(blocks[:, CLEAR[view.cover]]) for view in views if view])
+    views = (member.view(Occlusion.NONE) for member in recognizer.members)
+    fits = np.hstack([view.blocks.score(blocks[:, CLEAR[view.occlusion]]) for view in views if view])
     answers = [
         (recognizer.match_probe(probe).person, recognizer.match_probe(probe, among=best.tolist()).person)
         for probe, best in zip(probes, np.argsort(-fits)[:, :_BEST_FITS], strict=True)
@@ -102,7 +102,7 @@ def _agreement(bench: Workbench, gallery: Gallery) -> Iterator[Figure]:
         yield Figure(work, subject, "%", 100 * float(np.mean(hits)), samples=len(hits))
 
 
-def _add(service: Service, other: Gallery, examined: enrollment.Examined) -> None:
+def _add(service: Service, other: LiveGallery, examined: enrollment.Examined) -> None:
     with _until_taken_in(service):
         enrollment.enroll(other, "Newcomer", [examined], allow_look_alike=True)
 

@@ -83,7 +83,7 @@ def _drawn(visitor: Visitor) -> dict[str, Any]:
         tone, remark = "prompt", str(visitor.prompt)
     # The match's own blocks lie where the face was then, and it may have moved since.
     descriptor = service.gallery.edition.model.descriptor
-    blocks = descriptor.outlines(visitor.face.landmarks, match.cover) if match and match.blocks else ()
+    blocks = descriptor.outlines(visitor.face.landmarks, match.occlusion) if match and match.blocks else ()
     return {
         "box": [round(edge) for edge in visitor.face.box],
         "blocks": np.rint(blocks).astype(int).tolist(),

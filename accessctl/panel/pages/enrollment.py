@@ -8,7 +8,7 @@ from flask import Blueprint, Response, jsonify, render_template, request, url_fo
 
 from accessctl.errors import UserError
 from accessctl.panel import actions
-from accessctl.panel.guard import MOST_UPLOAD_BYTES, allow
+from accessctl.panel.guard import MAX_UPLOAD_BYTES, allow
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
@@ -47,7 +47,7 @@ def show(person_id: str) -> str:
             person=people.existing(connection, person_id),
             faces=faces.of_person(connection, person_id),
             advised=ADVISED_FACES,
-            most_bytes=MOST_UPLOAD_BYTES,
+            most_bytes=MAX_UPLOAD_BYTES,
         )
 
 

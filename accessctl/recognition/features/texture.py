@@ -20,7 +20,7 @@ CHANNELS = 4 * DIRECTIONS
 _SIDE = 7
 _WAVELENGTH = 4.0
 _SPREAD = 1.7
-_LEAST_CONTRAST = 0.02
+_MIN_CONTRAST = 0.02
 
 
 def texture(frontal: Image) -> Floats:
@@ -43,7 +43,7 @@ def _even_contrast(frontal: Image) -> Floats:
     levels = np.log(np.arange(256, dtype=np.float32) + np.float32(0.08 * cv2.mean(frontal)[0] + 1))
     logarithm = cast(Floats, cv2.LUT(frontal, levels))
     detail = logarithm - _surroundings(logarithm)
-    return detail / np.sqrt(_surroundings(detail * detail) + np.float32(_LEAST_CONTRAST**2))
+    return detail / np.sqrt(_surroundings(detail * detail) + np.float32(_MIN_CONTRAST**2))
 
 
 def _surroundings(plane: Floats) -> Floats:

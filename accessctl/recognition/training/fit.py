@@ -18,7 +18,7 @@ from accessctl.recognition.features.light import light_pattern
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.features.projections import pca
 from accessctl.recognition.features.texture import ROWS
-from accessctl.recognition.match import Cover
+from accessctl.recognition.match import Occlusion
 from accessctl.recognition.training.samples import Sample
 from accessctl.vision.align import Points, move
 from accessctl.vision.disguises import LEFT_EYE, RIGHT_EYE
@@ -26,7 +26,7 @@ from accessctl.vision.face import CHIN, FOREHEAD
 
 _ROW_DIMENSIONS, _SHAPE_DIMENSIONS, _BLOCK_DIMENSIONS = 64, 32, 512
 _SLIP_MODES = 24
-_STEPS = {Cover.LOWER: 2, Cover.EYES: 1}
+_STEPS = {Occlusion.LOWER: 2, Occlusion.EYES: 1}
 _JUDGE_UNITS = 48
 _COHORT_GROUPS = 256
 _STRAY_COVERS = 0.1
@@ -34,16 +34,18 @@ _STRAY_COVERS = 0.1
 
 def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
     labels = np.unique([sample.photo.parent.name for sample in samples], return_inverse=True)[1]
-    covers = np.array([sample.cover for sample in samples])
+    covers = np.array([sample.occlusion for sample in samples])
     warp = FrontalWarp(_mean_face([sample.landmarks for sample in samples if sample.is_original]))
     looks = [Look.at(sample.grey, sample.landmarks, warp) for sample in samples]
     judge = _fit_judge(_stack(looks, Look.glance), covers, samples)
 
-    covered = np.flatnonzero(covers != Cover.NONE)
+    covered = np.flatnonzero(covers != Occlusion.NONE)
     modes = pca(np.array([_slip(looks[index], samples[index]) for index in covered]), _SLIP_MODES).axes.T
     steps = {
-        cover: [_steady(looks, samples, np.flatnonzero(covers == cover), modes, warp) for _ in range(count)]
-        for cover, count in _STEPS.items()
+        occlusion: [
+            _steady(looks, samples, np.flatnonzero(covers == occlusion), modes, warp) for _ in range(count)
+        ]
+        for occlusion, count in _STEPS.items()
     }
 
     rows, shapes = _stack(looks, Look.rows), _stack(looks, Look.shape)
@@ -59,7 +61,7 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
     shapes = unit_length(affine(shapes, shape_axes))
 
     # Every block also sees a few of the other covers, so that one which the judge misses counts for little.
-    always = (covers == Cover.NONE) | (np.random.default_rng(0).random(len(covers)) < _STRAY_COVERS)
+    always = (covers == Occlusion.NONE) | (np.random.default_rng(0).random(len(covers)) < _STRAY_COVERS)
     block_axes, cohort = [], []
     for block in BLOCKS:
         clear = always | (covers == block.survives)
@@ -70,8 +72,8 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
         warp.mean_face,
         *judge,
         modes,
-        np.array(steps[Cover.LOWER]),
-        np.array(steps[Cover.EYES]),
+        np.array(steps[Occlusion.LOWER]),
+        np.array(steps[Occlusion.EYES]),
         np.array(row_axes)[:, :-1],
         np.array(row_axes)[:, -1],
         shape_axes,
@@ -127,7 +129,7 @@ def _mean_face(meshes: list[Points]) -> Points:
 def _fit_judge(glances: Floats, covers: NDArray[np.str_], samples: Sequence[Sample]) -> tuple[Floats, Floats]:
     mean, spread = glances.mean(axis=0), 3 * glances.std(axis=0)
     inputs = (glances - mean) / spread
-    answers = np.column_stack([covers == Cover.EYES, covers == Cover.LOWER])
+    answers = np.column_stack([covers == Occlusion.EYES, covers == Occlusion.LOWER])
 
     def fitted(chosen: NDArray[np.bool_], rounds: int) -> MLPClassifier:
         network = MLPClassifier((_JUDGE_UNITS,), alpha=0.05, max_iter=rounds, random_state=0)

@@ -18,7 +18,7 @@ from accessctl.store import people, roster, rules
 from accessctl.store.names import clean_name, name_key
 from accessctl.store.roster import Record
 
-MOST_NEW_GROUPS = 100
+MAX_NEW_GROUPS = 100
 
 _BATCH = 25
 """Doors wait while a batch is written."""
@@ -83,8 +83,8 @@ def preview(site: Site, sheet: Sheet) -> Preview:
                 found.changes.append(_change(row, held.get(key), groups))
             except UserError as problem:
                 found.problems.append(f"Line {row.line}: {problem}")
-    if len(groups.new) > MOST_NEW_GROUPS:
-        found.problems.append(f"The roster names more than {MOST_NEW_GROUPS} new groups. Check that column.")
+    if len(groups.new) > MAX_NEW_GROUPS:
+        found.problems.append(f"The roster names more than {MAX_NEW_GROUPS} new groups. Check that column.")
     return found
 
 

@@ -15,10 +15,10 @@ from accessctl.errors import UserError
 from accessctl.site.roster.dates import DateOrder, order_shown_by, read_date
 from accessctl.store.names import clean_name, name_key
 
-MOST_BYTES = 10_000_000
-MOST_ROWS = 100_000
+MAX_BYTES = 10_000_000
+MAX_ROWS = 100_000
 
-_MOST_TITLE_ROWS = 30
+_MAX_TITLE_ROWS = 30
 _SPELLINGS = {
     "name": "name fullname membername displayname person member employee employeename",
     "first name": "firstname givenname forename",
@@ -89,9 +89,9 @@ def read_sheet(file: BinaryIO, encoding: str = "utf-8", date_order: DateOrder | 
 
 
 def _text(file: BinaryIO, encoding: str) -> str:
-    data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise UserError(f"A roster can be at most {MOST_BYTES // 10**6} MB.")
+    data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UserError(f"A roster can be at most {MAX_BYTES // 10**6} MB.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError("This is a workbook. In the spreadsheet, save it as CSV UTF-8.")
     try:
@@ -110,17 +110,15 @@ def _table(text: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
     candidates = [
         (sum(map(bool, columns)), len(cells), -line, separator, cells)
         for separator in "|\t,;"
-        for line, cells in islice(_lines(text, separator, strict=False), _MOST_TITLE_ROWS)
+        for line, cells in islice(_lines(text, separator, strict=False), _MAX_TITLE_ROWS)
         if "name" in (columns := set(map(_column, cells))) or {"first name", "last name"} <= columns
     ]
     if not candidates:
         raise UserError('No column is headed "Name", or "First name" and "Last name". Add a row of headings.')
     *_, before, separator, headings = max(candidates)
-    lines = [
-        (line, cells) for line, cells in islice(_lines(text, separator), 2 * MOST_ROWS) if line > -before
-    ]
-    if len(lines) > MOST_ROWS:
-        raise UserError(f"A roster can have at most {MOST_ROWS:,} rows.")
+    lines = [(line, cells) for line, cells in islice(_lines(text, separator), 2 * MAX_ROWS) if line > -before]
+    if len(lines) > MAX_ROWS:
+        raise UserError(f"A roster can have at most {MAX_ROWS:,} rows.")
     return headings, lines
 
 

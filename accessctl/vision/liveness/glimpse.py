@@ -21,8 +21,8 @@ _BRIDGE_ABOVE_CENTRE = 24
 _MIDDLE = np.s_[16:92, 26:86]
 # Brows, nose and cheeks: what neither a blink nor a word moves much.
 _ANCHORS = [70, 105, 107, 9, 336, 334, 300, 168, 197, 5, 48, 98, 2, 327, 278, 101, 330, 205, 425]
-_MOST_SLIP = 0.6
-_MOST_STRAIN = 0.15
+_MAX_SLIP = 0.6
+_MAX_STRAIN = 0.15
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,7 +67,7 @@ class Glimpse:
             return None
         slips = np.sort(np.hypot(*(here @ transform[:, :2].T + transform[:, 2] - there).T))
         strain = np.abs(transform[:, :2] - np.eye(2)).max()
-        if slips[len(slips) // 2] > _MOST_SLIP or strain > _MOST_STRAIN:
+        if slips[len(slips) // 2] > _MAX_SLIP or strain > _MAX_STRAIN:
             return None
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         laid = cv2.warpAffine(other.levels, transform, (SIDE, SIDE), None, flags, cv2.BORDER_REPLICATE)

@@ -22,13 +22,13 @@ _PARTS = {Sign.EYES: (LEFT_EYE, RIGHT_EYE), Sign.MOUTH: (MOUTH,)}
 # Heavy compression alone changes up to a quarter.
 _SHARE, _ONE_EYE_SHARE = 0.3, 0.38
 _CLEAR_RATIO, _FAINT_RATIO, _ONE_EYE_RATIO = 4.0, 2.7, 3.0
-_LEAST_ISOLATION = 2.5
-_LEAST_BALANCE = 0.1
+_MIN_ISOLATION = 2.5
+_MIN_BALANCE = 0.1
 _CALM = 0.35
 _QUIETEST = 0.04
 """A noiseless stream is no reason to believe in ever smaller changes."""
 
-_LEAST_PARTING = 1.5
+_MIN_PARTING = 1.5
 _LIPS_WHOLE, _LIPS_HIDDEN = 0.93, 0.85
 
 
@@ -57,11 +57,11 @@ class Pair:
         if not self._stand_out(_PARTS[sign], _SHARE, _CLEAR_RATIO):
             return False
         changes = [self._change(part) for part in _PARTS[sign]]
-        if any(change.isolation < _LEAST_ISOLATION for change in changes):
+        if any(change.isolation < _MIN_ISOLATION for change in changes):
             return False
         if sign is Sign.EYES:
-            return all(change.balance >= _LEAST_BALANCE for change in changes)
-        return any(likeness >= _LIPS_WHOLE and parting >= _LEAST_PARTING for likeness, parting in self._lips)
+            return all(change.balance >= _MIN_BALANCE for change in changes)
+        return any(likeness >= _LIPS_WHOLE and parting >= _MIN_PARTING for likeness, parting in self._lips)
 
     @property
     def differs(self) -> bool:

@@ -13,7 +13,7 @@ from accessctl.vision.liveness.glimpse import Glimpse
 from accessctl.vision.liveness.pair import Pair, Sign, may_show
 
 # Times are in seconds.
-_LEAST_STEP = 0.025
+_MIN_STEP = 0.025
 """Faster cameras are thinned to this."""
 _LAG = 0.21
 """Each frame is compared with the one this long ago, or with the last one of a slower camera."""
@@ -23,7 +23,7 @@ _SLOW_STEP, _SLOW_MOMENT = 0.12, 8.0
 """A slow camera catches one frame of a blink, so there the third frame may lie further off."""
 _SUSPICION, _FIRST_SUSPICION = 1.5, 0.8
 """The mouth counts for nothing this long after something hid it, and after the face appeared."""
-_MOST_TRIES = 8
+_MAX_TRIES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class LifeWatch:
     def see(self, face: Face, time: float) -> frozenset[Sign]:
         """The signs of life just given by the very face that is in this frame."""
         step = time - self._recent[-1].time if self._recent else math.inf
-        if step < _LEAST_STEP:
+        if step < _MIN_STEP:
             return frozenset()
         now = _Still(time, Glimpse.of(face))
         forget_before = now.time - (_SLOW_MOMENT if step >= _SLOW_STEP else _MOMENT)
@@ -74,7 +74,7 @@ class LifeWatch:
             if (sign is Sign.EYES or now.time >= self._trust_lips_at) and pair.shows(sign):
                 self._begun[sign] = then, now
                 if any(
-                    _is_like_neither(past, (then, now)) for past in others[:: -1 - len(others) // _MOST_TRIES]
+                    _is_like_neither(past, (then, now)) for past in others[:: -1 - len(others) // _MAX_TRIES]
                 ):
                     self._show(sign, now)
 
