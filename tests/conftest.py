@@ -4,6 +4,8 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+# No test, and no process that a test starts, may download from another machine.
+os.environ["ACCESSCTL_OFFLINE"] = "1"
 
 import shutil
 from contextlib import closing
@@ -49,3 +51,11 @@ def enrolled_site(site, _enrolled_database):
     """A site with ORL people 5, 6 and 10, each from their photos 1 to 7."""
     shutil.copy(_enrolled_database, site.database_file)
     return site
+
+
+@pytest.fixture
+def mirror():
+    from tests.rigs.mirror import Mirror
+
+    with Mirror() as mirror:
+        yield mirror

@@ -17,6 +17,7 @@ from accessctl.cli import (
     faces,
     log,
     model,
+    networks,
     people,
     roster,
     serve,
@@ -61,6 +62,7 @@ for command in (
     *(upkeep.retrain, model.calibrate, upkeep.doctor, upkeep.backup, upkeep.restore),
 ):
     app.command()(command)
+model.app.command()(networks.fetch)
 people.app.command("import")(roster.import_roster)
 people.app.command("export")(roster.export_person)
 for benchmark in (bench_door.door, bench_liveness.liveness, bench_speed.speed):

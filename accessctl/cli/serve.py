@@ -63,6 +63,7 @@ def run(
             running.enter_context(service)
         say(f"Site: {site.folder}")
         _serve_panel(running, service)
+        service.fetcher.fetch_automatically()
         service.run_until(stop)
 
 

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from accessctl.config.door import DoorSettings
 from accessctl.config.file import read_toml
 from accessctl.config.integrations import MqttSettings, WebhookSettings
+from accessctl.config.networks import NetworkSettings
 from accessctl.config.panel import PanelSettings
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.config.section import Section, SitePath
@@ -40,6 +41,7 @@ class Settings(Section):
         validate_default=True,
     )
     recognition: RecognitionSettings = Field(default_factory=RecognitionSettings)
+    networks: NetworkSettings = Field(default_factory=NetworkSettings)
     panel: PanelSettings = Field(default_factory=PanelSettings)
     mqtt: MqttSettings | None = None
     webhooks: tuple[WebhookSettings, ...] = ()

@@ -29,6 +29,7 @@ _CONFIG = """
 doors.front = { unlock_seconds = 2, visit.liveness = "off" }
 doors.side = {}
 panel.port = 0
+networks.download = "never"
 """
 _MEMBERS = (5, 6, 10, 11, 12, 16, 18, 22)
 _SUSPENDED, _STRANGER = 22, 26

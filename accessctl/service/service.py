@@ -15,6 +15,7 @@ from accessctl.progress import Progress, unwatched
 from accessctl.service import systemd
 from accessctl.service.alarms import Alarms
 from accessctl.service.door import Door
+from accessctl.service.fetcher import Fetcher
 from accessctl.service.jobs import Jobs
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
@@ -51,6 +52,7 @@ class Service:
         self.listeners: list[Callable[[Event], object]] = []
         """Told of each event once its outcome is known, on whichever thread has it. They must not wait."""
         self.alarms = Alarms(site, self._publish)
+        self.fetcher = Fetcher(site)
         self.started_at = time.monotonic()
         self._progress, self._cameras = progress, cameras or {}
         self._running = ExitStack()
@@ -113,6 +115,7 @@ class Service:
         return [
             Worker(self.alarms, None, "gallery", self.gallery.refresh, pause=0.1),
             Worker(self.alarms, None, "training", self.trainer.step, pause=0.25, gives_way=True),
+            Worker(self.alarms, None, "fetching", self.fetcher.step, pause=0.25, gives_way=True),
             Worker(self.alarms, None, "health check", self._check_health, pause=1),
             Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             self.jobs,

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from accessctl import shipped
 from accessctl.errors import UserError
-from accessctl.site import entry, erasure
+from accessctl.published import NETWORKS
+from accessctl.site import entry, erasure, networks
 from accessctl.site.site import Site, sync, written_whole
 from accessctl.store import admins, facts, people
 from accessctl.store.database import Database, StoreError
@@ -23,6 +24,7 @@ from accessctl.store.database import Database, StoreError
 FORMAT = 1
 
 _MANIFEST, _DATABASE, _CONFIG, _MODELS = "accessctl-backup.json", "accessctl.db", "config.toml", "models"
+_NETWORKS = "published"
 _AUTOMATIC = "accessctl-auto-"
 _SCRATCH = ".scratch-"
 
@@ -44,6 +46,10 @@ def back_up(site: Site, target: Path) -> None:
             archive.writestr(erasure.LEDGER, "\n".join(erasure.erased_ids(site.gallery_folder)))
             for path in sorted(site.model_folder.rglob("*")):
                 archive.write(path, Path(_MODELS) / path.relative_to(site.model_folder))
+            # A site that is offline could not fetch them again.
+            for network in NETWORKS:
+                if data := network.read(site.network_folder):
+                    archive.writestr(f"{_NETWORKS}/{network.file}", data)
 
 
 def back_up_nightly(site: Site) -> None:
@@ -150,6 +156,9 @@ def _install(site: Site, scratch: Path) -> None:
         path.chmod(0o700 if path.is_dir() else 0o600)
         sync(path)
     # The models go first: templates of the wrong model are simply made again.
+    for network in networks.missing(site, NETWORKS):
+        if data := network.read(scratch / _NETWORKS):
+            networks.install(site, network, data)
     if site.model_folder.exists():
         shutil.move(site.model_folder, scratch / "replaced-models")
     if (scratch / _MODELS).exists():

@@ -33,3 +33,11 @@ def test_readiness_watchdog_and_a_clean_stop(site, tmp_path, monkeypatch):
             assert service.wait(60) == 0
         assert b"STOPPING=1" in iter(lambda: systemd.recv(99), None)
         assert set(board.orders) == {"off"}
+
+
+def test_the_unit_lets_the_service_download_and_keep_the_networks(site):
+    unit = dict(re.findall(r"^(\w+)=(.*)$", UNIT.read_text(), re.MULTILINE))
+    assert {"AF_INET", "AF_INET6"} <= set(unit["RestrictAddressFamilies"].split())
+    assert not unit.keys() & {"PrivateNetwork", "IPAddressDeny"}
+    assert unit["Environment"] == f"ACCESSCTL_SITE=/var/lib/{unit['StateDirectory']}"
+    assert site.network_folder.is_relative_to(site.folder)

@@ -61,7 +61,7 @@ class Workbench:
     @contextmanager
     def site(self, people: int, config: str = "") -> Iterator[Site]:
         with closing(Site(self.folder / f"{people}-people")) as site:
-            site.config_file.write_text(f"panel.port = 0\n{config}")
+            site.config_file.write_text(f"panel.port = 0\nnetworks.download = 'never'\n{config}")
             self.crowd.fill(site, people)
             yield site
 

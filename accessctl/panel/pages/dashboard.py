@@ -64,7 +64,7 @@ def _done() -> dict[str, bool]:
         "camera": all(door.status().camera_ok for door in service.doors.values()),
         "person": has_faces,
         "lock": steps.tested_locks(site) >= service.doors.keys(),
-        "model": steps.has_learned_model(service.gallery),
+        "model": not service.fetcher.missing(),
     }
 
 

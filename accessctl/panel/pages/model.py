@@ -1,4 +1,4 @@
-"""Retraining, and what its self-check found."""
+"""The published networks, retraining, and what its self-check found."""
 
 from datetime import datetime
 
@@ -6,7 +6,7 @@ from flask import Blueprint, Response, jsonify, render_template
 
 from accessctl.panel.guard import allow, note
 from accessctl.panel.state import service, site
-from accessctl.site import checklist, retraining
+from accessctl.site import checklist, networks, retraining
 from accessctl.store import people
 from accessctl.store.admins import Role
 
@@ -33,8 +33,21 @@ def show() -> str:
         weak=[(known[person_id], why) for person_id, why in weak if known[person_id]],
         pairs=[(known[one], known[other]) for one, other, _ in pairs if known[one] and known[other]],
         shown=_SHOWN,
+        fetcher=service.fetcher,
+        fetching=service.fetcher.state,
+        missing=service.fetcher.missing(),
         learned=checklist.has_learned_model(service.gallery),
     )
+
+
+@pages.post("/fetch")
+@allow(Role.ADMIN)
+def fetch() -> Response:
+    if not (missing := service.fetcher.missing()):
+        return jsonify(say="All the networks are here already.")
+    note("started fetching networks", detail=networks.names(missing))
+    service.fetcher.request()
+    return jsonify(say="The download has begun. The doors keep working meanwhile.")
 
 
 @pages.post("/retrain")
