@@ -19,7 +19,7 @@ RoleOption = Annotated[Literal["admin", "enroller", "viewer"], typer.Option(case
 @app.command("list")
 def list_admins(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List who can sign in to the panel."""
-    from accessctl.site import admins
+    from accessctl.site.staff import admins
 
     if everybody := admins.everybody(open_site(context)):
         print_rows(map(asdict, everybody), ("name", "role"), as_json)
@@ -30,23 +30,25 @@ def list_admins(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def add(context: typer.Context, name: str, role: RoleOption = "admin") -> None:
     """Add an admin. The password is asked for, or read from standard input."""
-    from accessctl.site import admins, trail
+    from accessctl.site import audit
+    from accessctl.site.staff import admins
     from accessctl.store.admins import Role
 
     site = open_site(context)
     admin = admins.add(site, name, Role(role), _ask_password())
-    trail.note(site, trail.COMMAND_LINE, "added an admin", detail=f"{admin.name}, as {role}")
+    audit.note(site, audit.COMMAND_LINE, "added an admin", detail=f"{admin.name}, as {role}")
     say(f"Added {admin.name}, as {role}.")
 
 
 @app.command()
 def reset_password(context: typer.Context, name: str) -> None:
     """Set an admin's password, and sign them out everywhere."""
-    from accessctl.site import admins, trail
+    from accessctl.site import audit
+    from accessctl.site.staff import admins
 
     site = open_site(context)
     admin = admins.set_password(site, admins.named(site, name).id, _ask_password())
-    trail.note(site, trail.COMMAND_LINE, "reset a password", detail=admin.name)
+    audit.note(site, audit.COMMAND_LINE, "reset a password", detail=admin.name)
     say(f"Changed the password of {admin.name}.")
 
 
@@ -57,29 +59,31 @@ def pair_kiosk(
     door: Annotated[str | None, typer.Option(help="The door's id. By default the first.")] = None,
 ) -> None:
     """Print a code to type at /kiosk on the screen by a door."""
-    from accessctl.site import tokens, trail
+    from accessctl.site import audit
+    from accessctl.site.staff import tokens
 
     site = open_site(context)
     print(tokens.offer_pairing(site, name, door or next(iter(site.settings.doors))))
-    trail.note(site, trail.COMMAND_LINE, "made a pairing code", detail=name)
+    audit.note(site, audit.COMMAND_LINE, "made a pairing code", detail=name)
     say(f"It works once, within {tokens.PAIRING_MINUTES} minutes.")
 
 
 @token_app.command("add")
 def add_token(context: typer.Context, name: str, role: RoleOption = "viewer") -> None:
     """Make an API token, and print it once."""
-    from accessctl.site import tokens, trail
+    from accessctl.site import audit
+    from accessctl.site.staff import tokens
     from accessctl.store.admins import Role
 
     site = open_site(context)
     print(tokens.issue(site, name, Role(role)))
-    trail.note(site, trail.COMMAND_LINE, "made an API token", detail=f"{name}, as {role}")
+    audit.note(site, audit.COMMAND_LINE, "made an API token", detail=f"{name}, as {role}")
 
 
 @token_app.command("list")
 def list_tokens(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List API tokens and kiosks."""
-    from accessctl.site import tokens
+    from accessctl.site.staff import tokens
 
     if held := tokens.all_tokens(open_site(context)):
         print_rows(map(asdict, held), ("name", "role", "door"), as_json)
@@ -90,11 +94,12 @@ def list_tokens(context: typer.Context, as_json: JsonFlag = False) -> None:
 @token_app.command()
 def revoke(context: typer.Context, name: str) -> None:
     """Revoke an API token, or unpair a kiosk."""
-    from accessctl.site import tokens, trail
+    from accessctl.site import audit
+    from accessctl.site.staff import tokens
 
     site = open_site(context)
     token = tokens.revoke(site, name)
-    trail.note(site, trail.COMMAND_LINE, "revoked a token", detail=token.name)
+    audit.note(site, audit.COMMAND_LINE, "revoked a token", detail=token.name)
     say(f"Revoked {token.name}.")
 
 

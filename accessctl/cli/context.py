@@ -41,6 +41,6 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def note_action(site: Site, action: str, person_id: str | None = None, detail: str = "") -> None:
-    from accessctl.site import trail
+    from accessctl.site import audit
 
-    trail.note(site, trail.COMMAND_LINE, action, person_id, detail)
+    audit.note(site, audit.COMMAND_LINE, action, person_id, detail)

@@ -44,7 +44,7 @@ def mode(
 @app.command()
 def relock(context: typer.Context) -> None:
     """Switch every relay off. systemd runs this whenever the service ends."""
-    from accessctl.site import health
+    from accessctl.site.upkeep import health
 
     faults = health.relock_all(open_site(context))
     for door_id, fault in faults.items():

@@ -31,7 +31,8 @@ def enroll(
     as_json: JsonFlag = False,
 ) -> None:
     """Enroll people from photos or clips."""
-    from accessctl.site import enrollment, people
+    from accessctl.site.enrollment import enrollment
+    from accessctl.site.people import people
     from accessctl.site.sources import is_clutter, sources_in
     from accessctl.store.names import clean_name
 

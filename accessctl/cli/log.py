@@ -39,7 +39,8 @@ def log(
     as_json: JsonFlag = False,
 ) -> None:
     """Show decisions and alarms, oldest first."""
-    from accessctl.site import log, people
+    from accessctl.site import log
+    from accessctl.site.people import people
     from accessctl.store.events import Filter, Outcome
 
     if as_csv and (as_json or follow):

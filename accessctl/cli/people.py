@@ -23,7 +23,7 @@ def list_by_default(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command("list")
 def list_people(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List everybody."""
-    from accessctl.site import people
+    from accessctl.site.people import people
 
     everybody = people.everybody(open_site(context))
     if everybody:
@@ -35,7 +35,7 @@ def list_people(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def add(context: typer.Context, name: str) -> None:
     """Add somebody without a face, to enter by PIN."""
-    from accessctl.site import people
+    from accessctl.site.people import people
 
     site = open_site(context)
     person = people.add(site, name)
@@ -46,7 +46,7 @@ def add(context: typer.Context, name: str) -> None:
 @app.command()
 def pin(context: typer.Context, name: Name) -> None:
     """Give somebody a new PIN, and print it once."""
-    from accessctl.site import people, pins
+    from accessctl.site.people import people, pins
 
     site = open_site(context)
     person = people.named(site, name)
@@ -57,7 +57,7 @@ def pin(context: typer.Context, name: Name) -> None:
 @app.command()
 def rename(context: typer.Context, name: Name, new_name: str) -> None:
     """Rename somebody, in the log too."""
-    from accessctl.site import people
+    from accessctl.site.people import people
 
     site = open_site(context)
     person = people.named(site, name)
@@ -81,7 +81,7 @@ def resume(context: typer.Context, name: Name) -> None:
 @app.command()
 def erase(context: typer.Context, name: Name, yes: YesFlag = False) -> None:
     """Remove somebody's name, faces and templates for good."""
-    from accessctl.site import erasure, people
+    from accessctl.site.people import erasure, people
 
     site = open_site(context)
     person = people.named(site, name)
@@ -92,7 +92,7 @@ def erase(context: typer.Context, name: Name, yes: YesFlag = False) -> None:
 
 
 def _set_suspended(context: typer.Context, name: str, suspended: bool) -> str:
-    from accessctl.site import people
+    from accessctl.site.people import people
 
     site = open_site(context)
     person = people.named(site, name)

@@ -21,16 +21,16 @@ def import_roster(
     as_json: JsonFlag = False,
 ) -> None:
     """Add and update people from a spreadsheet's CSV."""
-    from accessctl.site import trail
-    from accessctl.site.roster import merge
-    from accessctl.site.roster.sheet import read_sheet
+    from accessctl.site import audit
+    from accessctl.site.people.roster import merge
+    from accessctl.site.people.roster.sheet import read_sheet
 
     site = open_site(context)
     with file.open("rb") as stream:
         sheet = read_sheet(stream, encoding, date_order)
     result = merge.preview(site, sheet) if preview else merge.apply(site, sheet)
     if not preview:
-        trail.note(site, trail.COMMAND_LINE, "imported a roster", detail=result.summary)
+        audit.note(site, audit.COMMAND_LINE, "imported a roster", detail=result.summary)
     columns = ("valid_from", "valid_until", "suspended")
     rows = (
         {"name": change.record.name, "action": change.action}
@@ -54,7 +54,8 @@ def export_person(
     context: typer.Context, name: str, file: Annotated[Path, typer.Argument(help="The ZIP file to make.")]
 ) -> None:
     """Write all that is held about somebody into a ZIP file."""
-    from accessctl.site import dossier, people, trail
+    from accessctl.site import audit
+    from accessctl.site.people import export, people
     from accessctl.site.site import written_whole
 
     site = open_site(context)
@@ -64,6 +65,6 @@ def export_person(
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}.")
     with written_whole(file) as partial, partial.open("wb") as stream:
-        stream.writelines(dossier.as_zip(site, person.id))
-    trail.note(site, trail.COMMAND_LINE, "exported their data", person.id)
+        stream.writelines(export.as_zip(site, person.id))
+    audit.note(site, audit.COMMAND_LINE, "exported their data", person.id)
     say(f"Wrote {file}.")

@@ -13,7 +13,8 @@ from accessctl.cli.people import YesFlag
 
 def retrain(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Rebuild all templates, and list weak enrollments and look-alikes."""
-    from accessctl.site import people, retraining
+    from accessctl.site.enrollment import retraining
+    from accessctl.site.people import people
 
     gallery = open_gallery(context)
     note_action(gallery.site, "started retraining")
@@ -52,7 +53,7 @@ def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
 
 def backup(context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     """Save people, rules, log, models and configuration in one file."""
-    from accessctl.site.backup import back_up
+    from accessctl.site.upkeep.backup import back_up
 
     site = open_site(context)
     with progress_bar("Backing up"):
@@ -63,7 +64,7 @@ def backup(context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay
 
 def restore(context: typer.Context, file: Path, yes: YesFlag = False) -> None:
     """Check a backup, then replace the site's data with it."""
-    from accessctl.site import backup
+    from accessctl.site.upkeep import backup
 
     site = open_site(context)
     confirm(f"Replace the people, rules and log of {site.folder} with those in {file}?", yes)

@@ -11,8 +11,9 @@ from pathlib import Path
 from accessctl.demo.visitors import StagedCamera, orl_photo, visitor
 from accessctl.progress import Progress
 from accessctl.service.service import Service
-from accessctl.site import enrollment, people
+from accessctl.site.enrollment import enrollment
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store.events import Event, Kind

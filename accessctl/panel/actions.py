@@ -8,8 +8,10 @@ from flask import Response
 from accessctl.panel.guard import actor, note
 from accessctl.panel.replies import download
 from accessctl.panel.state import panel, service, site
-from accessctl.site import capture, dossier, enrollment, erasure, people, pins
-from accessctl.site.enrollment import Receipt
+from accessctl.site.enrollment import capture, enrollment
+from accessctl.site.enrollment.enrollment import Receipt
+from accessctl.site.people import erasure, people, pins
+from accessctl.site.people.export import as_zip
 from accessctl.site.sources import Source
 from accessctl.store import rules
 from accessctl.store.people import Person
@@ -80,7 +82,7 @@ def revoke_pin(person_id: str) -> None:
 
 def export(person_id: str) -> Response:
     note("exported their data", people.get(site, person_id).id)
-    return download(dossier.as_zip(service.site, person_id), f"person-{person_id[:8]}.zip", "application/zip")
+    return download(as_zip(service.site, person_id), f"person-{person_id[:8]}.zip", "application/zip")
 
 
 def erase(person_id: str) -> None:

@@ -27,7 +27,7 @@ from accessctl.panel.pages import (
 )
 from accessctl.panel.replies import go, is_scripted
 from accessctl.panel.state import Panel
-from accessctl.site import admins
+from accessctl.site.staff import admins
 from accessctl.store import facts
 from accessctl.store.database import StoreError
 

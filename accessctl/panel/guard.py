@@ -11,8 +11,9 @@ from werkzeug.exceptions import ServiceUnavailable, Unauthorized
 
 from accessctl.panel import hosts
 from accessctl.panel.state import Slow, panel, site
-from accessctl.site import admins, tokens, trail
-from accessctl.site.roster import sheet
+from accessctl.site import audit
+from accessctl.site.people.roster import sheet
+from accessctl.site.staff import admins, tokens
 from accessctl.store.admins import Admin, Role
 from accessctl.store.tokens import Token
 
@@ -98,7 +99,7 @@ def actor() -> str:
 
 
 def note(action: str, person_id: str | None = None, detail: str = "") -> None:
-    trail.note(site, actor(), action, person_id, detail)
+    audit.note(site, actor(), action, person_id, detail)
 
 
 def bearer_secret() -> str:

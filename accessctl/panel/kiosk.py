@@ -13,7 +13,8 @@ from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.panel.wording import sentence
 from accessctl.service.door import Door
-from accessctl.site import admins, tokens, trail
+from accessctl.site import audit
+from accessctl.site.staff import admins, tokens
 from accessctl.store.admins import Role
 from accessctl.store.events import Event, Kind, Relay
 
@@ -42,7 +43,7 @@ def pair() -> Response:
     token, secret = tokens.pair(site, request.form.get("code", ""))
     # Whoever paired the screen is about to walk away from it.
     admins.sign_out(site, session.pop("secret", ""))
-    trail.note(site, token.name, "was paired as a kiosk", detail=token.door or "")
+    audit.note(site, token.name, "was paired as a kiosk", detail=token.door or "")
     return _remember(go(url_for("kiosk.screen")), secret)
 
 

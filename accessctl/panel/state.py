@@ -17,8 +17,8 @@ from werkzeug.local import LocalProxy
 
 from accessctl.service.service import Service
 from accessctl.service.worker import give_way
-from accessctl.site import admins, tokens
 from accessctl.site.site import Site
+from accessctl.site.staff import admins, tokens
 from accessctl.store.events import Event
 
 Arguments = TypeVarTuple("Arguments")

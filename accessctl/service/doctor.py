@@ -14,8 +14,10 @@ from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import video_source
 from accessctl.recognition.model import load_model
-from accessctl.site import entry, health, people
+from accessctl.site import entry
+from accessctl.site.people import people
 from accessctl.site.site import Site
+from accessctl.site.upkeep import health
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import is_blank

@@ -7,8 +7,8 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from accessctl.service.alarms import Alarms
 from accessctl.service.trainer import Trainer
-from accessctl.site import backup, retention
 from accessctl.site.site import Site
+from accessctl.site.upkeep import backup, retention
 from accessctl.store import facts
 
 _NIGHTLY = {"hour": 4, "minute": 15}

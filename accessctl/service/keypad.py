@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from accessctl.access.rules import Refusal
 from accessctl.errors import UserError
 from accessctl.service.gate import Gate
-from accessctl.site import entry, pins
+from accessctl.site import entry
+from accessctl.site.people import pins
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
 

@@ -19,9 +19,10 @@ from accessctl.service.fetcher import Fetcher
 from accessctl.service.jobs import Jobs
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
-from accessctl.site import entry, health, log
+from accessctl.site import entry, log
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
+from accessctl.site.upkeep import health
 from accessctl.store import facts
 from accessctl.store.events import Event, Kind
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from accessctl.errors import UserError
 from accessctl.service.alarms import Alarms
-from accessctl.site import retraining
+from accessctl.site.enrollment import retraining
 from accessctl.site.gallery import LiveGallery
 
 _QUIET_SECONDS = 2

@@ -13,7 +13,7 @@ from accessctl.errors import UserError
 from accessctl.store import migrations
 from accessctl.store.schema import PAGE_BYTES
 
-PATIENCE_SECONDS = 5.0
+BUSY_TIMEOUT = 5.0
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
@@ -83,7 +83,7 @@ class Database:
                         return False
                     time.sleep(0.02)
             finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * PATIENCE_SECONDS)}")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * BUSY_TIMEOUT)}")
         return True
 
     def copy_to(self, path: Path) -> None:
@@ -117,7 +117,7 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=rw",
-            PATIENCE_SECONDS,
+            BUSY_TIMEOUT,
             isolation_level=None,
             check_same_thread=False,
             uri=True,

@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from accessctl.site import admins, tokens
+from accessctl.site.staff import admins, tokens
 
 
 def test_a_password_is_reset_and_its_sessions_end(cli, site, monkeypatch):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from accessctl.site import health
+from accessctl.site.upkeep import health
 from tests.faces import photo_path
 from tests.media import scene, standing, write_clip
 from tests.rigs.doorway import STILLS

@@ -10,7 +10,8 @@ import httpx
 from accessctl.demo.visitors import StagedCamera, visitor
 from accessctl.panel.server import serving
 from accessctl.service.service import Service
-from accessctl.site import admins, log, tokens
+from accessctl.site import log
+from accessctl.site.staff import admins, tokens
 from accessctl.store.admins import Role
 from accessctl.store.events import EVERYTHING, Kind
 from tests.support import wait_until

@@ -26,8 +26,8 @@ VISITS, VIEWERS, UPLOADERS = 12, 8, 2
 
 def fill(site):
     """People come from a roster and have no faces. The log covers a year."""
-    from accessctl.site import people
-    from accessctl.site.roster import merge, sheet
+    from accessctl.site.people import people
+    from accessctl.site.people.roster import merge, sheet
 
     chance, started = random.Random(0), time.perf_counter()
     rows = "".join(f"Person {number},Group {number % 20}\n" for number in range(PEOPLE))
@@ -103,7 +103,8 @@ def time_door(panel):
     import cv2
 
     from accessctl.demo.visitors import visitor
-    from accessctl.site import enrollment, people
+    from accessctl.site.enrollment import enrollment
+    from accessctl.site.people import people
     from accessctl.site.sources import Source
     from accessctl.vision.photos import encode_jpeg
     from tests import faces

@@ -4,7 +4,9 @@ import zipfile
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from accessctl.site import entry, people, tokens
+from accessctl.site import entry
+from accessctl.site.people import people
+from accessctl.site.staff import tokens
 from accessctl.store.events import Event, Kind, Outcome
 from tests.faces import photo_path
 

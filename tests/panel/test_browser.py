@@ -5,7 +5,8 @@ import re
 import pytest
 
 from accessctl.demo.visitors import visitor
-from accessctl.site import admins, people, pins, tokens
+from accessctl.site.people import people, pins
+from accessctl.site.staff import admins, tokens
 from accessctl.store.admins import Role
 from tests.faces import photo_path
 from tests.panel.chromium import DESKTOP, PHONE, chromium, new_page, write_camera_clip
@@ -180,7 +181,7 @@ def test_roster_rules_and_modes_and_no_page_is_wider_than_a_phone(enrolled, open
 
     person = f"/people/{people.named(enrolled.site, 'W' * 200).id}"
     pages = (
-        "/ /start /people /people/new /people/import /log /log/1 /rules /model /admins /admins/trail /account"
+        "/ /start /people /people/new /people/import /log /log/1 /rules /model /admins /admins/audit /account"
     )
     for address in (*pages.split(), person, f"{person}/enroll"):
         assert page.goto(address).ok

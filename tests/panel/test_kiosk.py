@@ -2,7 +2,8 @@ import pytest
 
 from accessctl.demo.visitors import visitor
 from accessctl.errors import UserError
-from accessctl.site import people, pins, tokens
+from accessctl.site.people import people, pins
+from accessctl.site.staff import tokens
 from tests.panel.running import running
 from tests.support import wait_until
 

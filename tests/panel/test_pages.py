@@ -9,9 +9,10 @@ from accessctl.access.sighting import Reason
 from accessctl.panel import live, wording
 from accessctl.service.lookout import View
 from accessctl.service.watcher import Scene
-from accessctl.site import entry, people
-from accessctl.site.capture import Pose, correction
-from accessctl.store import rules, trail
+from accessctl.site import entry
+from accessctl.site.enrollment.capture import Pose, correction
+from accessctl.site.people import people
+from accessctl.store import audit, rules
 from accessctl.store.events import Event, Kind, Outcome
 from accessctl.vision.face import LEFT_CHEEK, RIGHT_CHEEK, Face
 from accessctl.vision.frame import Frame
@@ -53,7 +54,7 @@ def test_every_change_is_in_the_trail_and_no_name_is(panel):
 
 def notes_of(site):
     with site.db.read() as connection:
-        return trail.page(connection, None)
+        return audit.page(connection, None)
 
 
 def test_a_duplicate_is_warned_of_and_a_taken_name_is_refused(enrolled):

@@ -12,7 +12,8 @@ import pytest
 from accessctl.errors import UserError
 from accessctl.panel.app import create_app
 from accessctl.panel.state import MAX_AT_ONCE, Panel, Slow
-from accessctl.site import admins, people, tokens
+from accessctl.site.people import people
+from accessctl.site.staff import admins, tokens
 from tests.panel.running import PASSWORD, running
 from tests.support import wait_until
 

@@ -18,10 +18,13 @@ from pathlib import Path
 
 from accessctl.cli.app import run
 from accessctl.service.service import Service
-from accessctl.site import backup, enrollment, erasure, log, people, retraining
+from accessctl.site import log
+from accessctl.site.enrollment import enrollment, retraining
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
+from accessctl.site.upkeep import backup
 from accessctl.store import events
 from tests.faces import PEOPLE, photo_path
 from tests.rigs.serial_board import SerialBoard

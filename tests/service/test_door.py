@@ -7,8 +7,10 @@ from accessctl.errors import UserError
 from accessctl.hardware.relays.relay import SimulatedRelay
 from accessctl.service import keypad, lookout
 from accessctl.service.service import Service
-from accessctl.site import enrollment, entry, people, pins
+from accessctl.site import entry
+from accessctl.site.enrollment import enrollment
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import people, pins
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store.events import Kind, Relay

@@ -12,7 +12,8 @@ import pytest
 import time_machine
 
 from accessctl.service import worker
-from accessctl.site import health, retraining
+from accessctl.site.enrollment import retraining
+from accessctl.site.upkeep import health
 from accessctl.store import database
 from accessctl.store.database import StoreError
 from accessctl.store.events import Kind, Outcome, Relay
@@ -79,7 +80,7 @@ def relay():
 def test_a_failing_database(enrolled_site, relay, fault, words, monkeypatch, request):
     if fault is full:
         request.getfixturevalue("small_disk")
-    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.5)
     with doorway(enrolled_site, relay.config) as service:
         door = service.door("front")
         wait_until(lambda: door.lookout.frames > 5)
@@ -122,7 +123,7 @@ def test_a_clock_jump(site, relay, days):
 
 
 def test_a_locked_database_ends_opening_hours(site, relay, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.5)
     with doorway(site, relay.config + '\nhold_open = ["mon-sun 00:00-24:00"]') as service:
         wait_until(lambda: relay.orders.count("on") == 2)
         with locked(site):

@@ -10,11 +10,13 @@ import time_machine
 
 from accessctl.access.rules import Mode
 from accessctl.errors import UserError
-from accessctl.site import backup, entry, erasure, log, people, pins, retention
+from accessctl.site import entry, log
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
+from accessctl.site.people import erasure, people, pins
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
+from accessctl.site.upkeep import backup, retention
 from accessctl.store import events
 from accessctl.store.events import Event, Kind, Outcome
 from tests.faces import photo_path

@@ -6,9 +6,10 @@ import pytest
 from PIL import Image
 
 from accessctl.demo.visitors import visitor
-from accessctl.site import enrollment, erasure, people
+from accessctl.site.enrollment import enrollment
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
+from accessctl.site.people import erasure, people
 from accessctl.site.sources import Source
 from accessctl.store import faces
 from accessctl.vision.finder import find_faces

@@ -7,8 +7,10 @@ from accessctl.access.rules import Mode, Refusal
 from accessctl.config.hours import ALWAYS
 from accessctl.errors import UserError
 from accessctl.hardware import timekeeping
-from accessctl.site import entry, health, log, people, pins, rules
+from accessctl.site import entry, log
+from accessctl.site.people import people, pins, rules
 from accessctl.site.site import Site
+from accessctl.site.upkeep import health
 from accessctl.store import events
 from accessctl.store.events import Event, Kind, Outcome, Relay
 

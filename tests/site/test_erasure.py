@@ -2,7 +2,8 @@ import random
 import sqlite3
 from contextlib import closing
 
-from accessctl.site import entry, erasure, log, people
+from accessctl.site import entry, log
+from accessctl.site.people import erasure, people
 from accessctl.store import events, faces
 from accessctl.store import people as stored_people
 from accessctl.store.events import Event, Kind, Outcome

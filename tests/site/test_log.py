@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from accessctl.errors import UserError
-from accessctl.site import entry, log, people
+from accessctl.site import entry, log
+from accessctl.site.people import people
 from accessctl.store import events
 from accessctl.store.events import Event, Filter, Kind, Outcome
 

@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 
 from accessctl.errors import UserError
-from accessctl.site import backup, download, networks
+from accessctl.site import download, networks
 from accessctl.site.site import Site
+from accessctl.site.upkeep import backup
 from tests.support import free_port
 
 ELSEWHERE = "https://publisher.invalid"

@@ -3,8 +3,9 @@ import pytest
 from accessctl.errors import UserError
 from accessctl.recognition.match import Match
 from accessctl.recognition.recognizer import Recognizer
-from accessctl.site import enrollment, erasure, people, retraining
+from accessctl.site.enrollment import enrollment, retraining
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import erasure, people
 from accessctl.site.sources import Source
 from accessctl.store.schema import templates
 from tests.faces import face, photo_path

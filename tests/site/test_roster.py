@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accessctl.errors import UserError
-from accessctl.site import people
-from accessctl.site.roster import merge
-from accessctl.site.roster.sheet import read_sheet
+from accessctl.site.people import people
+from accessctl.site.people.roster import merge
+from accessctl.site.people.roster.sheet import read_sheet
 
 CLEAN = "Name,Groups,Valid until,Suspended\nZoë Å,Staff,2027-03-31,no\nB B,,2027-02-01,yes\n"
 

@@ -49,7 +49,7 @@ def test_a_failed_transaction_leaves_nothing(site):
 
 
 def test_a_locked_database_says_so(site, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)
     db = site.db
     with closing(sqlite3.connect(site.database_file)) as other:
         other.execute("BEGIN IMMEDIATE")

@@ -16,7 +16,7 @@ from accessctl.bench.speed.doors import busy_clip
 from accessctl.bench.speed.figures import Figure, elapsed, on_cores, process_status, spread
 from accessctl.bench.speed.workbench import Workbench, fitted
 from accessctl.errors import UserError
-from accessctl.site import erasure, people
+from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 
 _PHONE_PHOTO = (3000, 4000)

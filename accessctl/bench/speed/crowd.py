@@ -12,7 +12,8 @@ from typing import cast
 import cv2
 
 from accessctl.errors import UserError
-from accessctl.site import enrollment, portraits
+from accessctl.site import portraits
+from accessctl.site.enrollment import enrollment
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source, in_parallel

@@ -16,7 +16,9 @@ from accessctl.bench.speed.workbench import FRAME_RATE, Workbench, fitted
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import VideoSource, video_source
 from accessctl.service.service import Service
-from accessctl.site import enrollment, erasure, people, portraits
+from accessctl.site import portraits
+from accessctl.site.enrollment import enrollment
+from accessctl.site.people import erasure, people
 from accessctl.store.events import Kind
 from accessctl.vision.frame import Frame, Image
 

@@ -15,8 +15,10 @@ from accessctl.bench.speed.workbench import Workbench
 from accessctl.recognition.blocks import CLEAR
 from accessctl.recognition.match import Occlusion
 from accessctl.service.service import Service
-from accessctl.site import enrollment, entry, erasure, people, portraits
+from accessctl.site import entry, portraits
+from accessctl.site.enrollment import enrollment
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
 

@@ -14,7 +14,8 @@ from accessctl.panel.guard import allow, bearer_secret
 from accessctl.panel.inputs import LogQuery, Number
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import log, tokens
+from accessctl.site import log
+from accessctl.site.staff import tokens
 from accessctl.store.admins import Role
 from accessctl.store.events import Event
 

@@ -16,9 +16,9 @@ from accessctl.panel.inputs import Input, Number, uploads
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.site import identification
-from accessctl.site import people as records
-from accessctl.site.enrollment import Receipt
+from accessctl.site.enrollment.enrollment import Receipt
 from accessctl.site.identification import Identification
+from accessctl.site.people import people as records
 from accessctl.store import people, rules
 from accessctl.store.admins import Role
 from accessctl.store.people import Person

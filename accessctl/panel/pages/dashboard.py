@@ -8,8 +8,8 @@ from flask import Blueprint, Response, render_template, url_for
 from accessctl.panel.guard import allow, note
 from accessctl.panel.replies import go
 from accessctl.panel.state import service, site
-from accessctl.site import checklist as steps
 from accessctl.site import entry, log
+from accessctl.site.upkeep import checklist as steps
 from accessctl.store import activity
 from accessctl.store.admins import Role
 from accessctl.store.events import EVERYTHING, Outcome

@@ -13,12 +13,14 @@ from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.service.watcher import Visitor
-from accessctl.site import checklist, entry, people
+from accessctl.site import entry
+from accessctl.site.people import people
+from accessctl.site.upkeep import checklist
 from accessctl.store import events
 from accessctl.store.admins import Role
 from accessctl.store.events import Event, Relay
 
-_RELAY_PATIENCE_SECONDS = 5
+_RELAY_TIMEOUT = 5
 
 pages = Blueprint("doors", __name__, url_prefix="/doors/<door_id>")
 
@@ -66,7 +68,7 @@ def set_mode(door_id: str) -> Response:
 
 
 def _answer_of_relay(event: Event) -> Relay | None:
-    give_up = time.monotonic() + _RELAY_PATIENCE_SECONDS
+    give_up = time.monotonic() + _RELAY_TIMEOUT
     while event.relay == Relay.ORDERED and time.monotonic() < give_up:
         time.sleep(0.03)
         with site.db.read() as connection:

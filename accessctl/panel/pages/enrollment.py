@@ -12,9 +12,10 @@ from accessctl.panel.guard import MAX_UPLOAD_BYTES, allow
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import capture, people
-from accessctl.site.capture import Pose
-from accessctl.site.retraining import ADVISED_FACES
+from accessctl.site.enrollment import capture
+from accessctl.site.enrollment.capture import Pose
+from accessctl.site.enrollment.retraining import ADVISED_FACES
+from accessctl.site.people import people
 from accessctl.site.sources import Source
 from accessctl.store import faces
 from accessctl.store.admins import Role

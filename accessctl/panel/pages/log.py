@@ -7,7 +7,9 @@ from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import NUMBER, LogQuery, Number
 from accessctl.panel.replies import download, go, picture
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import capture, log, people
+from accessctl.site import log
+from accessctl.site.enrollment import capture
+from accessctl.site.people import people
 from accessctl.store import events
 from accessctl.store.admins import Role
 

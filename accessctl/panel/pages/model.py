@@ -6,7 +6,9 @@ from flask import Blueprint, Response, jsonify, render_template
 
 from accessctl.panel.guard import allow, note
 from accessctl.panel.state import service, site
-from accessctl.site import checklist, networks, retraining
+from accessctl.site import networks
+from accessctl.site.enrollment import retraining
+from accessctl.site.upkeep import checklist
 from accessctl.store import people
 from accessctl.store.admins import Role
 

@@ -10,7 +10,7 @@ from accessctl.panel.inputs import Input, Number
 from accessctl.panel.replies import go, picture
 from accessctl.panel.state import Slow, site
 from accessctl.site import log
-from accessctl.site import people as records
+from accessctl.site.people import people as records
 from accessctl.store import faces, people, rules
 from accessctl.store.admins import Role
 from accessctl.store.events import Filter

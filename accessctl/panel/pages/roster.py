@@ -6,9 +6,9 @@ from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, site
-from accessctl.site.roster import merge
-from accessctl.site.roster.dates import DateOrder
-from accessctl.site.roster.sheet import read_sheet
+from accessctl.site.people.roster import merge
+from accessctl.site.people.roster.dates import DateOrder
+from accessctl.site.people.roster.sheet import read_sheet
 from accessctl.store.admins import Role
 
 _SHOWN = 200

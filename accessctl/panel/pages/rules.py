@@ -10,7 +10,7 @@ from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input
 from accessctl.panel.replies import go
 from accessctl.panel.state import site
-from accessctl.site import rules as editing
+from accessctl.site.people import rules as editing
 from accessctl.store import rules
 from accessctl.store.admins import Role
 

@@ -9,8 +9,9 @@ from accessctl.errors import UserError
 from accessctl.panel.guard import ANYBODY, allow, note
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, site
-from accessctl.site import admins, trail
-from accessctl.site.tokens import digest_of
+from accessctl.site import audit
+from accessctl.site.staff import admins
+from accessctl.site.staff.tokens import digest_of
 from accessctl.store.admins import Role
 from accessctl.store.names import name_key
 
@@ -38,7 +39,7 @@ def set_up() -> Response:
         raise UserError("That is not the set-up token. Each start prints a new one on the console.")
     admin = admins.add(site, request.form.get("name", ""), Role.ADMIN, _new_password(), only_if_first=True)
     panel.setup_token = None
-    trail.note(site, admin.name, "set the site up")
+    audit.note(site, admin.name, "set the site up")
     _begin_session(admin.name, request.form["password"])
     return go(url_for("dashboard.checklist"))
 
@@ -54,7 +55,7 @@ def form() -> Response | str:
 def sign_in() -> Response:
     name = request.form.get("name", "")
     _begin_session(name, request.form.get("password", ""))
-    trail.note(site, admins.named(site, name).name, "signed in", detail=f"from {_address()}")
+    audit.note(site, admins.named(site, name).name, "signed in", detail=f"from {_address()}")
     wanted = request.args.get("next", "")
     return go(wanted if re.fullmatch(r"/\w[!-~]*", wanted, re.ASCII) else url_for("dashboard.show"))
 

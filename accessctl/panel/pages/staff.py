@@ -6,8 +6,8 @@ from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input, Number
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, site
-from accessctl.site import admins, tokens
-from accessctl.store import trail
+from accessctl.site.staff import admins, tokens
+from accessctl.store import audit
 from accessctl.store.admins import Role
 
 _PAGE = 50
@@ -93,7 +93,7 @@ def revoke(token_id: str) -> Response:
 def show_trail() -> str:
     before = TrailQuery.of(request.args).before
     with site.db.read() as connection:
-        notes = trail.page(connection, _PAGE + 1, before)
+        notes = audit.page(connection, _PAGE + 1, before)
     return render_template("trail.html", notes=notes[:_PAGE], has_older=len(notes) > _PAGE, before=before)
 
 

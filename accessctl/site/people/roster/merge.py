@@ -10,9 +10,9 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from accessctl.errors import UserError
-from accessctl.site import rules as editing
-from accessctl.site.people import check_validity
-from accessctl.site.roster.sheet import Row, Sheet
+from accessctl.site.people import rules as editing
+from accessctl.site.people.people import check_validity
+from accessctl.site.people.roster.sheet import Row, Sheet
 from accessctl.site.site import Site
 from accessctl.store import people, roster, rules
 from accessctl.store.names import clean_name, name_key

@@ -13,7 +13,7 @@ from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.site import portraits
 from accessctl.site.gallery import LiveGallery
-from accessctl.site.people import name_of
+from accessctl.site.people.people import name_of
 from accessctl.site.sources import Source, in_parallel, is_clutter, sources_in
 from accessctl.store import faces, people
 from accessctl.store.names import clean_name

@@ -16,7 +16,8 @@ from pathlib import Path
 from accessctl import shipped
 from accessctl.errors import UserError
 from accessctl.published import NETWORKS
-from accessctl.site import entry, erasure, networks
+from accessctl.site import entry, networks
+from accessctl.site.people import erasure
 from accessctl.site.site import Site, sync, written_whole
 from accessctl.store import admins, facts, people
 from accessctl.store.database import Database, StoreError

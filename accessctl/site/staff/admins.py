@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site.hashing import hash_secret, verify_secret
 from accessctl.site.site import Site
-from accessctl.site.tokens import digest_of, new_secret
+from accessctl.site.staff.tokens import digest_of, new_secret
 from accessctl.store import admins, facts
 from accessctl.store.admins import STAFF, Admin, Role
 from accessctl.store.names import clean_name, name_key

@@ -1,7 +1,7 @@
 """Records who did what, from the panel, the API or the command line."""
 
 from accessctl.site.site import Site
-from accessctl.store import trail
+from accessctl.store import audit
 
 COMMAND_LINE = "the command line"
 
@@ -9,4 +9,4 @@ COMMAND_LINE = "the command line"
 def note(site: Site, actor: str, action: str, person_id: str | None = None, detail: str = "") -> None:
     """A member is given only by ``person_id``, never by name, so that erasure leaves nothing here."""
     with site.db.write() as connection:
-        trail.add(connection, actor, action, person_id, detail)
+        audit.add(connection, actor, action, person_id, detail)

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from accessctl.errors import NotFoundError, UserError
-from accessctl.site import enrollment, people, portraits
-from accessctl.site.enrollment import Examined, Receipt
+from accessctl.site import portraits
+from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment.enrollment import Examined, Receipt
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import people
 from accessctl.store import events
 from accessctl.vision.face import Face
 

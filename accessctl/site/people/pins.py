@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from accessctl.access.rules import Refusal
 from accessctl.site.hashing import hash_secret, verify_secret
-from accessctl.site.people import existing
+from accessctl.site.people.people import existing
 from accessctl.site.site import Site
 from accessctl.store import events, people
 

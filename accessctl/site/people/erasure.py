@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from accessctl.errors import UserError
-from accessctl.site import people as records
+from accessctl.site.people import people as records
 from accessctl.site.site import Site, sync
 from accessctl.store import events, faces, people
 from accessctl.store.database import Database

@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from accessctl.site import entry, erasure
+from accessctl.site import entry
+from accessctl.site.people import erasure
 from accessctl.site.site import Site
-from accessctl.store import events, facts, people, trail
+from accessctl.store import audit, events, facts, people
 
 _LONGEST_STEP = timedelta(days=2)
 _LAST_RUN = "retention_time"
@@ -31,7 +32,7 @@ def expire_records(site: Site) -> None:
         with site.db.write() as connection:
             deleted = events.delete_before(connection, now - timedelta(days=kept.log_days), _BATCH)
     with site.db.write() as connection:
-        trail.delete_before(connection, now - timedelta(days=kept.log_days))
+        audit.delete_before(connection, now - timedelta(days=kept.log_days))
         day = (now - timedelta(days=kept.expired_people_days)).astimezone(site.zone).date()
         expired = people.expired_before(connection, day)
     if expired:

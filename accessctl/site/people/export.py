@@ -6,9 +6,10 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from accessctl.site import log, people, portraits
+from accessctl.site import log, portraits
+from accessctl.site.people import people
 from accessctl.site.site import Site
-from accessctl.store import activity, events, faces, rules, trail
+from accessctl.store import activity, audit, events, faces, rules
 
 
 class _Pipe(io.BytesIO):
@@ -43,7 +44,7 @@ def _files(site: Site, person_id: str) -> Iterator[tuple[str, Iterable[bytes]]]:
         record["groups"] = [group.name for group in rules.all_groups(connection) if group.id in own]
         record["changes"] = [
             {"time": note.time, "by": note.actor, "action": note.action, "detail": note.detail}
-            for note in trail.page(connection, None, person_id=person_id)
+            for note in audit.page(connection, None, person_id=person_id)
         ]
         pictures = {
             f"photos/{number}.jpg": faces.portrait(connection, face.id)

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import webencodings
 
 from accessctl.errors import UserError
-from accessctl.site.roster.dates import DateOrder, order_shown_by, read_date
+from accessctl.site.people.roster.dates import DateOrder, order_shown_by, read_date
 from accessctl.store.names import clean_name, name_key
 
 MAX_BYTES = 10_000_000

@@ -1,0 +1,1 @@
+"""Adding faces to people, and checking the faces that are stored."""

@@ -1,0 +1,1 @@
+"""Those who manage a site: admins, API tokens and kiosks."""

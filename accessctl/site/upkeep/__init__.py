@@ -1,0 +1,1 @@
+"""Keeping a site sound: backups, restores, retention and health checks."""
