@@ -1,1 +1,1 @@
-"""Pure rules that turn sightings into decisions. No input or output; time is an argument."""
+"""Pure rules about who may enter and when. Time is always an argument."""

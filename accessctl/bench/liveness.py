@@ -15,9 +15,9 @@ from accessctl.config.visit import VisitSettings
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.match import Match
-from accessctl.service.watcher import Watcher
 from accessctl.site.sources import Source, in_parallel, sources_in
 from accessctl.vision.clips import read_clip
+from accessctl.visits.watcher import Watcher
 
 _MEMBER = Match(person="member", candidate="member")
 

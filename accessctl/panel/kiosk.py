@@ -6,7 +6,6 @@ from datetime import timedelta
 from flask import Blueprint, Response, current_app, g, jsonify, render_template, request, session, url_for
 
 from accessctl.access.rules import Mode, Refusal
-from accessctl.access.sighting import Prompt
 from accessctl.panel import live
 from accessctl.panel.guard import ANYBODY, allow, kiosk_cookie
 from accessctl.panel.replies import go
@@ -17,6 +16,7 @@ from accessctl.site import audit
 from accessctl.site.staff import admins, tokens
 from accessctl.store.admins import Role
 from accessctl.store.events import Event, Kind, Relay
+from accessctl.visits.sighting import Prompt
 
 _RESULT_SECONDS = 3
 _COACHING_SECONDS = 2

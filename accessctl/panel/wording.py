@@ -3,11 +3,11 @@
 from datetime import date, datetime
 
 from accessctl.access.rules import Refusal
-from accessctl.access.sighting import Reason
 from accessctl.panel.state import site
 from accessctl.store.events import Event, Kind, Relay
 from accessctl.store.people import Person
 from accessctl.vision.quality import Flaw
+from accessctl.visits.sighting import Reason
 
 ENTRY = {"face": "Face", "face_and_pin": "Face and PIN", "face_or_pin": "Face or PIN"}
 ROLES = {

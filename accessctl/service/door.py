@@ -14,11 +14,11 @@ from accessctl.service.alarms import Alarms
 from accessctl.service.gate import Gate
 from accessctl.service.keypad import Keypad
 from accessctl.service.lookout import Lookout
-from accessctl.service.watcher import Visitor
 from accessctl.service.worker import Worker
 from accessctl.site import entry, portraits
 from accessctl.site.gallery import LiveGallery
 from accessctl.store.events import Event, Kind, Outcome
+from accessctl.visits.watcher import Visitor
 
 if TYPE_CHECKING:
     from accessctl.hardware.broker import Broker

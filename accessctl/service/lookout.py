@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from accessctl.config.door import DoorSettings
 from accessctl.hardware.camera import Camera
 from accessctl.recognition.match import Match
-from accessctl.service.watcher import Scene, Visitor, Watcher
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import PictureWatch
+from accessctl.visits.watcher import Scene, Visitor, Watcher
 
 FRESH_SECONDS = 1.0
 """No frame that is older opens the door."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from accessctl.progress import Progress, unwatched
-from accessctl.service.watcher import Scene, Watcher
 from accessctl.site import entry
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.vision.clips import read_clip
+from accessctl.visits.watcher import Scene, Watcher
 
 
 @dataclass(frozen=True, slots=True)

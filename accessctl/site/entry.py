@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from accessctl.access.rules import Mode, Moment, Refusal, Standing, find_refusal, is_held_open
-from accessctl.access.visit import Verdict
 from accessctl.hardware import timekeeping
 from accessctl.site.site import Site
 from accessctl.store import events, facts, people, rules
 from accessctl.store.events import Event, Kind, Outcome, Relay
+from accessctl.visits.visit import Verdict
 
 MAX_PICTURES = 500
 TRUSTED_BOOT = "clock_trusted_in_boot"

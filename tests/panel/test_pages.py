@@ -5,10 +5,8 @@ import numpy as np
 import pytest
 
 from accessctl.access.rules import Refusal
-from accessctl.access.sighting import Reason
 from accessctl.panel import live, wording
 from accessctl.service.lookout import View
-from accessctl.service.watcher import Scene
 from accessctl.site import entry
 from accessctl.site.enrollment.capture import Pose, correction
 from accessctl.site.people import people
@@ -16,6 +14,8 @@ from accessctl.store import audit, rules
 from accessctl.store.events import Event, Kind, Outcome
 from accessctl.vision.face import LEFT_CHEEK, RIGHT_CHEEK, Face
 from accessctl.vision.frame import Frame
+from accessctl.visits.sighting import Reason
+from accessctl.visits.watcher import Scene
 from tests.faces import photo_path
 from tests.panel.running import running
 from tests.support import wait_until

@@ -16,11 +16,11 @@ from accessctl.recognition.calibration import EmbeddingFile
 from accessctl.recognition.match import Match
 from accessctl.recognition.model import Model
 from accessctl.recognition.recognizer import Recognizer
-from accessctl.service.watcher import Watcher
 from accessctl.site.models import with_embedding
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
+from accessctl.visits.watcher import Watcher
 
 FRAMES_A_CLIP = 150
 VISITOR = "visitor"

@@ -12,13 +12,13 @@ from accessctl.panel import live
 from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.service.watcher import Visitor
 from accessctl.site import entry
 from accessctl.site.people import people
 from accessctl.site.upkeep import checklist
 from accessctl.store import events
 from accessctl.store.admins import Role
 from accessctl.store.events import Event, Relay
+from accessctl.visits.watcher import Visitor
 
 _RELAY_TIMEOUT = 5
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from accessctl.access.sighting import Prompt, Reason
 from accessctl.config.visit import VisitSettings
 from accessctl.recognition.match import Match
-from accessctl.service.watcher import Watcher
 from accessctl.site.gallery import LiveGallery
 from accessctl.vision.clips import read_clip
+from accessctl.visits.sighting import Prompt, Reason
+from accessctl.visits.watcher import Watcher
 from tests.faces import face
 from tests.support import shared
 from tests.vision.attacks import blinking, film, pulse, staged

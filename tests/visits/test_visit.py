@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accessctl.access.sighting import Prompt, Reason, Sighting
-from accessctl.access.slowdown import FREE_FAILURES, LONGEST_PAUSE, MEMORY_SECONDS, Slowdown
-from accessctl.access.tally import AGREEING_LOOKS, MAX_MISSES
-from accessctl.access.visit import MAX_ATTEMPTS, PATIENCE_SECONDS, Visit
 from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.liveness.pair import Sign
 from accessctl.vision.quality import Flaw
+from accessctl.visits.sighting import Prompt, Reason, Sighting
+from accessctl.visits.slowdown import FREE_FAILURES, LONGEST_PAUSE, MEMORY_SECONDS, Slowdown
+from accessctl.visits.tally import AGREEING_LOOKS, MAX_MISSES
+from accessctl.visits.visit import MAX_ATTEMPTS, PATIENCE_SECONDS, Visit
 
 ADA, BOB, NOBODY = (
     Match("ada", "ada", 0.8, decided_by="test"),

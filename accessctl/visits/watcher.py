@@ -5,9 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from random import Random, SystemRandom
 
-from accessctl.access.sighting import Sighting
-from accessctl.access.slowdown import Slowdown
-from accessctl.access.visit import Verdict, Visit
 from accessctl.config.visit import VisitSettings
 from accessctl.recognition.match import Match
 from accessctl.vision.face import Face
@@ -15,6 +12,9 @@ from accessctl.vision.frame import Frame
 from accessctl.vision.liveness.signs import LifeWatch
 from accessctl.vision.quality import find_flaw
 from accessctl.vision.tracker import Tracker
+from accessctl.visits.sighting import Sighting
+from accessctl.visits.slowdown import Slowdown
+from accessctl.visits.visit import Verdict, Visit
 
 AWAY_SECONDS = 1.5
 """Somebody who is gone for less than this, behind a hand or over the zone's edge, has not left."""

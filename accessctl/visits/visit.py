@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from random import Random
 from statistics import median
 
-from accessctl.access.attempt import Attempt
-from accessctl.access.challenge import Challenge
-from accessctl.access.sighting import Prompt, Reason, Sighting
-from accessctl.access.slowdown import Slowdown
 from accessctl.config.visit import Liveness
 from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.quality import Flaw
+from accessctl.visits.attempt import Attempt
+from accessctl.visits.challenge import Challenge
+from accessctl.visits.sighting import Prompt, Reason, Sighting
+from accessctl.visits.slowdown import Slowdown
 
 PATIENCE_SECONDS = 30.0
 """An undecided visit is reported as refused after this long. It can still pass."""

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 
-from accessctl.access.challenge import Challenge
-from accessctl.access.sighting import Prompt, Reason, Sighting
-from accessctl.access.tally import AGREEING_LOOKS, Tally
 from accessctl.recognition.match import Match, Occlusion
 from accessctl.vision.liveness.pair import Sign
+from accessctl.visits.challenge import Challenge
+from accessctl.visits.sighting import Prompt, Reason, Sighting
+from accessctl.visits.tally import AGREEING_LOOKS, Tally
 
 LIFE_SECONDS = 2.0
 """How long a sign of life waits for the name to be settled."""

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from accessctl.access.sighting import Prompt, Sighting
+from accessctl.visits.sighting import Prompt, Sighting
 
 MIN_SEQUENCES = 64
 """Gestures are asked for until there were this many ways to ask."""
