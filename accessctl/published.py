@@ -40,5 +40,23 @@ SFACE = PublishedNetwork(
     ),
 )
 
-NETWORKS = (SFACE,)
+_MINIFASNET_MIRRORS = ("https://github.com/yakhyo/face-anti-spoofing/releases/download/weights",)
+
+MINIFASNET_V2 = PublishedNetwork(
+    "MiniFASNetV2",
+    "MiniFASNetV2.onnx",
+    1_743_581,
+    "b32929adc2d9c34b9486f8c4c7bc97c1b69bc0ea9befefc380e4faae4e463907",
+    _MINIFASNET_MIRRORS,
+)
+
+MINIFASNET_V1SE = PublishedNetwork(
+    "MiniFASNetV1SE",
+    "MiniFASNetV1SE.onnx",
+    1_742_335,
+    "ebab7f90c7833fbccd46d3a555410e78d969db5438e169b6524be444862b3676",
+    _MINIFASNET_MIRRORS,
+)
+
+NETWORKS = (SFACE, MINIFASNET_V2, MINIFASNET_V1SE)
 """All that `accessctl model fetch` brings."""

@@ -109,6 +109,8 @@ def replay(
     from accessctl.site.sources import sources_in
 
     player = Replay(open_gallery(context, with_fallback=True), door)
+    if player.caveat:
+        say(player.caveat)
     visits, failed, started = [], False, time.process_time()
     for source in sources_in(clips):
         try:
@@ -121,9 +123,14 @@ def replay(
         visits += found
         if not found:
             say(f"{source.label}: nobody came close enough, for long enough, to be decided on")
-    print_rows(
-        map(asdict, visits), ("file", "at", "granted", "person", "reason", "cover", "seconds"), as_json
-    )
+    columns = ("file", "at", "granted", "person", "reason", "cover", "seconds", "score", "threshold")
+    print_rows(map(asdict, visits), columns, as_json)
+    for visit in () if as_json else visits:
+        if visit.advice:
+            print(f"\n{visit.file}, at {visit.at:.1f} s: {visit.advice}")
+            for label, detail in (("Nearest member", visit.nearest), ("Liveness", visit.liveness)):
+                if detail:
+                    print(f"  {label}: {detail}")
     if player.frames:
         rate = player.frames / (time.process_time() - started)
         say(f"{player.frames} frames at {rate:.0f} a second of one core's time, decoding included.")

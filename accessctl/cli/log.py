@@ -22,6 +22,9 @@ _WHEN = "2027-01-31, 2027-01-31T18:00, today, yesterday, or an age such as 30m, 
 def log(
     context: typer.Context,
     person: Annotated[str | None, typer.Option(help="Only this person.")] = None,
+    nearest: Annotated[
+        str | None, typer.Option(help="Only unrecognized faces that were most like this person.")
+    ] = None,
     door: Annotated[str | None, typer.Option(help="Only the door with this id.")] = None,
     outcome: Annotated[
         Literal["granted", "refused", "alarm", "notice"] | None, typer.Option(case_sensitive=False)
@@ -52,6 +55,7 @@ def log(
         Outcome(outcome) if outcome else None,
         log.parse_time(since, site.zone) if since else None,
         log.parse_time(until, site.zone, end_of_day=True) if until else None,
+        people.named(site, nearest).id if nearest else None,
     )
     newest = log.newest_number(site)
     entries: Iterable[Event]
@@ -81,6 +85,9 @@ def describe(event: "Event", zone: tzinfo, with_name: bool = True) -> str:
     details = [
         event.cover,
         f"{event.decided_by} {event.score:.2f}" if event.decided_by and event.score is not None else "",
+        f"threshold {event.threshold:.2f}" if event.threshold else "",
+        f"nearest member {event.nearest}" if event.nearest and with_name else "",
+        event.liveness if not event.granted and event.liveness != "not checked" else "",
         {"shadow": "shadow mode: not unlocked", None: ""}.get(event.relay, f"relay {event.relay}"),
         "door opened" if event.opened else "",
     ]

@@ -68,8 +68,29 @@ class MqttInput(Section):
     off: str = "OFF"
 
 
+class MqttOutput(Section):
+    kind: Literal["mqtt"]
+    topic: Topic
+    on: str = "ON"
+    off: str = "OFF"
+
+
 LockSettings = Annotated[
     SimulatedLock | GpioLine | SerialLock | ShellyLock | TasmotaLock | HttpLock | MqttLock,
     Field(discriminator="kind"),
 ]
 InputSettings = Annotated[GpioLine | MqttInput, Field(discriminator="kind")]
+OutputSettings = Annotated[GpioLine | MqttOutput, Field(discriminator="kind")]
+
+
+class FeedbackSettings(Section):
+    """A light or buzzer for each thing that a door without a screen can tell its visitor."""
+
+    looking: OutputSettings | None = None
+    blink: OutputSettings | None = None
+    granted: OutputSettings | None = None
+    refused: OutputSettings | None = None
+
+    @property
+    def outputs(self) -> dict[str, GpioLine | MqttOutput]:
+        return {signal: output for signal, output in self if output}

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from accessctl.config.devices import HttpLock, InputSettings, LockSettings, SimulatedLock
+from accessctl.config.devices import FeedbackSettings, HttpLock, InputSettings, LockSettings, SimulatedLock
 from accessctl.config.hours import Hours
 from accessctl.config.section import Secret, Section
 from accessctl.config.visit import VisitSettings
@@ -27,6 +27,12 @@ class DoorSettings(Section):
     contact: InputSettings | None = None
     exit_button: InputSettings | None = None
     scan_button: InputSettings | None = None
+    feedback: FeedbackSettings = Field(default_factory=FeedbackSettings)
+
+    @property
+    def opens_on_a_face_alone(self) -> bool:
+        """Whether a face, with no PIN after it, moves a real lock."""
+        return self.lock.kind != "simulated" and self.entry != "face_and_pin"
 
     @model_validator(mode="after")
     def _something_relocks(self) -> Self:

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from accessctl.config.devices import GpioLine, MqttLock, MqttOutput
 from accessctl.config.door import DoorSettings
 from accessctl.config.file import read_toml
 from accessctl.config.integrations import MqttSettings, WebhookSettings
@@ -51,14 +52,36 @@ class Settings(Section):
     @model_validator(mode="after")
     def _mqtt_devices_have_a_broker(self) -> Self:
         for door_id, door in self.doors.items():
-            devices = (door.lock, door.contact, door.exit_button, door.scan_button)
+            devices = (
+                door.lock,
+                door.contact,
+                door.exit_button,
+                door.scan_button,
+                *door.feedback.outputs.values(),
+            )
             if not self.mqtt and any(device and device.kind == "mqtt" for device in devices):
                 raise ValueError(f"doors.{door_id} has an MQTT device, but there is no [mqtt] section")
+        return self
+
+    @model_validator(mode="after")
+    def _feedback_moves_no_lock(self) -> Self:
+        """Anybody who stands at a door switches its lights, so a light that is a relay would let them in."""
+        locks = {_address(door.lock) for door in self.doors.values()}
+        for door_id, door in self.doors.items():
+            for signal, output in door.feedback.outputs.items():
+                if _address(output) in locks:
+                    raise ValueError(f"doors.{door_id}.feedback.{signal} has the line or topic of a lock")
         return self
 
     def door_name(self, door_id: str) -> str:
         door = self.doors.get(door_id)
         return (door and door.name) or door_id.replace("_", " ").capitalize()
+
+
+def _address(device: Section) -> object:
+    if isinstance(device, GpioLine):
+        return device.chip, device.line
+    return device.topic if isinstance(device, MqttLock | MqttOutput) else None
 
 
 def load_settings(path: Path, folder: Path | None = None) -> Settings:

@@ -6,12 +6,14 @@ from pydantic import Field, field_validator
 
 from accessctl.config.section import Section
 
-Liveness = Literal["passive", "challenge", "off"]
+Liveness = Literal["passive", "blink", "strict", "challenge", "off"]
 Zone = tuple[float, float, float, float]
 
 
 class VisitSettings(Section):
     liveness: Liveness = "passive"
+    infrared: Literal["auto", "never"] = "auto"
+    """Whether the camera has night vision. With "never", a grey picture is judged like any other."""
     smallest_face: int = Field(default=56, ge=40, le=1000)
     """Pixels from cheek to cheek."""
     zone: Zone = (0, 0, 1, 1)

@@ -22,13 +22,14 @@ from accessctl.vision.frame import Image
 
 INTRODUCTION = """\
 Eight people are enrolled from the ORL photos (AT&T Laboratories Cambridge). The visitors are other
-photos, so liveness is turned OFF at the front door for them. At the side door it is on, as it is by
-default, and a photo is refused. The locks are simulated.
+photos, so liveness is turned OFF at the front door for them. At the side door it is on, and a photo
+is refused. That is the blink test: the default test needs networks that the demo does not download.
+The locks are simulated.
 """
 
 _CONFIG = """
 doors.front = { unlock_seconds = 2, visit.liveness = "off" }
-doors.side = {}
+doors.side = { visit.liveness = "blink" }
 panel.port = 0
 networks.download = "never"
 """

@@ -112,6 +112,8 @@ def _message(door: Door) -> Message:
     if door.gate.lock.is_unlocked:
         return _say("good", "Welcome", "Come in.")
     nearest = max(seen.scene.visitors, key=lambda visitor: visitor.face.size)
+    if nearest.prompt == Prompt.UNAVAILABLE:
+        return _say("idle", sentence(Prompt.UNAVAILABLE), "Use your PIN." if takes_pin else "Ask for help.")
     if nearest.verdict and nearest.verdict.passed and seen.scene.concluded:
         return _say("prompt", "One moment")
     # A member whom the rules refused has no prompt, and must be told what a stranger is told.

@@ -6,8 +6,7 @@ from accessctl.access.rules import Refusal
 from accessctl.panel.state import site
 from accessctl.store.events import Event, Kind, Relay
 from accessctl.store.people import Person
-from accessctl.vision.quality import Flaw
-from accessctl.visits.sighting import Reason
+from accessctl.visits.advice import advise
 
 ENTRY = {"face": "Face", "face_and_pin": "Face and PIN", "face_or_pin": "Face or PIN"}
 ROLES = {
@@ -40,14 +39,6 @@ _GRANTS = {
     Kind.ALARM: "An alarm is logged when it begins and when it clears. Active ones are on the dashboard.",
 }
 _REFUSALS: dict[str, str] = {
-    Reason.UNKNOWN: "The face was not close enough to anybody enrolled. If this was a member, "
-    "take more photos of them at this door, in this light.",
-    Reason.MIXED: "The frames of one visit pointed to two different people, so neither was let in.",
-    Reason.COVERED: "With both eyes and mouth covered, too little shows to tell people apart.",
-    Reason.NO_LIFE: "The face was recognized, but no blink or movement of the mouth was seen. "
-    "It may have been a photograph.",
-    Reason.CHALLENGE_FAILED: "The movements that the kiosk asked for were not made in time. "
-    "It may have been a recording.",
     Refusal.LOCKDOWN: "The door was in lockdown, when only the exit button unlocks it.",
     Refusal.ERASED: "The person was erased while they stood at the door.",
     Refusal.SUSPENDED: "They were recognized, but an admin had suspended them.",
@@ -60,7 +51,7 @@ _REFUSALS: dict[str, str] = {
     Refusal.STALE: "The decision came too late to be sure that they were still at the door.",
     Refusal.NO_PIN: "The face was recognized, but no PIN followed in time.",
     Refusal.WRONG_PIN: "The PIN was nobody's, or did not belong to the face.",
-} | dict.fromkeys(Flaw, "Somebody stood at the door, but the picture was never good enough to judge.")
+}
 
 
 def today() -> date:
@@ -122,7 +113,20 @@ def outcome(event: Event) -> tuple[str, str]:
 
 
 def explanation(event: Event) -> str:
-    return _REFUSALS.get(event.reason, "") if event.outcome == "refused" else _GRANTS[event.kind]
+    if event.outcome != "refused":
+        return _GRANTS[event.kind]
+    advice = advise(event.reason, event.score, event.threshold, event.cover, event.face_size)
+    return advice or _REFUSALS.get(event.reason, "")
+
+
+def score(event: Event) -> str:
+    if event.score is None:
+        return ""
+    return (
+        f"{event.score:.2f}, where {event.threshold:.2f} is needed"
+        if event.threshold
+        else f"{event.score:.2f}"
+    )
 
 
 FILTERS = {function.__name__: function for function in (sentence, day, moment, counted, initials)}

@@ -14,6 +14,7 @@ from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import video_source
 from accessctl.recognition.model import load_model
+from accessctl.service import liveness
 from accessctl.site import entry
 from accessctl.site.people import people
 from accessctl.site.site import Site
@@ -21,6 +22,7 @@ from accessctl.site.upkeep import health
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import is_blank
+from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.quality import find_flaw
 
 _WATCH_SECONDS = 2.0
@@ -52,6 +54,8 @@ def examine(site: Site) -> Iterator[Finding]:
     yield _permissions(site)
     yield _finding("disk", health.disk_fault(site), "enough free space", "free some, or keep fewer backups")
     yield _model(site)
+    has_networks = TextureNetworks.load(site.network_folder) is not None
+    yield from (_liveness(door_id, door, has_networks) for door_id, door in doors.items())
     try:
         site.db.verify()
         yield Finding("database", Status.OK, f"sound; people enrolled: {len(people.everybody(site))}")
@@ -93,6 +97,19 @@ def _model(site: Site) -> Finding:
     except UserError as error:
         return Finding("models", Status.FAILED, str(error), "add it again, or run: accessctl model remove")
     return Finding("models", Status.OK, "loaded")
+
+
+def _liveness(door_id: str, door: DoorSettings, has_networks: bool) -> Finding:
+    check, setting = f"{door_id} liveness", door.visit.liveness
+    if setting == "off":
+        return Finding(check, Status.WARNING, "off: a photo opens the door", 'set liveness = "passive"')
+    if setting == "blink":
+        return Finding(check, Status.OK, "the blink test, which a video can pass")
+    if has_networks:
+        return Finding(check, Status.OK, f"{setting}, with its networks")
+    if door.opens_on_a_face_alone:
+        return Finding(check, Status.FAILED, liveness.NO_FACES, liveness.FETCH_OR_BLINK)
+    return Finding(check, Status.WARNING, liveness.BLINK_ONLY, liveness.FETCH)
 
 
 def _clock(site: Site) -> Finding:

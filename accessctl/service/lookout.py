@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 from accessctl.config.door import DoorSettings
 from accessctl.hardware.camera import Camera
-from accessctl.recognition.match import Match
-from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import PictureWatch
 from accessctl.visits.watcher import Scene, Visitor, Watcher
@@ -33,15 +31,14 @@ class Lookout:
         self,
         settings: DoorSettings,
         camera: Camera,
-        match: Callable[[Face], Match],
+        watcher: Watcher,
         conclude: Callable[[Visitor, float], None],
     ) -> None:
         """``conclude`` is given each visitor who has a verdict, and the time at which it goes stale."""
         self._camera, self._conclude = camera, conclude
-        self._watcher = Watcher(settings.visit, match)
+        self._watcher = watcher
         self._picture = PictureWatch()
         self._scan_until = -math.inf if settings.press_to_scan else math.inf
-        self._watching = False
         self._frame_seconds = 1.0
         self.view: View | None = None
         self.frames = 0
@@ -65,7 +62,7 @@ class Lookout:
         frame = self._camera.next_frame(timeout=FRESH_SECONDS)
         if frame is None or time.monotonic() - frame.time > FRESH_SECONDS:
             self.view = None
-            self._end_visits()
+            self._end_visits(self._watcher.interrupt())
             return
         self.frames += 1
         if self.view:
@@ -73,19 +70,16 @@ class Lookout:
         self._picture.see(frame)
         if self._picture.fault or not self.is_scanning:
             self.view = View(frame, Scene())
-            self._end_visits()
+            self._end_visits(self._watcher.finish())
             return
-        self._watching = True
         try:
             self.view = View(frame, self._watcher.see(frame))
         except Exception:
-            self._end_visits()
+            self._end_visits(self._watcher.interrupt())
             raise
         for visitor in self.view.scene.concluded:
             self._conclude(visitor, frame.time + FRESH_SECONDS)
 
-    def _end_visits(self) -> None:
-        if self._watching:
-            self._watching = False
-            for visitor in self._watcher.finish().concluded:
-                self._conclude(visitor, -math.inf)
+    def _end_visits(self, last: Scene) -> None:
+        for visitor in last.concluded:
+            self._conclude(visitor, -math.inf)

@@ -13,7 +13,7 @@ from accessctl.hardware import timekeeping
 from accessctl.site.site import Site
 from accessctl.store import events, facts, people, rules
 from accessctl.store.events import Event, Kind, Outcome, Relay
-from accessctl.visits.visit import Verdict
+from accessctl.visits.verdict import Verdict
 
 MAX_PICTURES = 500
 TRUSTED_BOOT = "clock_trusted_in_boot"
@@ -34,6 +34,10 @@ def claim_of(door: str, verdict: Verdict) -> Event:
         decided_by=verdict.decided_by,
         cover=str(verdict.occlusion),
         seconds=verdict.seconds,
+        threshold=verdict.threshold,
+        liveness=verdict.liveness,
+        face_size=verdict.face_size,
+        nearest_id=None if verdict.person else verdict.candidate,
     )
 
 
@@ -120,6 +124,11 @@ def _judged(site: Site, connection: Connection, claim: Event) -> Event:
     assert claim.door
     person = people.get(connection, claim.person_id) if claim.person_id else None
     event = replace(claim, person_id=person.id if person else None, person=person.name if person else None)
+    if claim.nearest_id:
+        nearest = people.get(connection, claim.nearest_id)
+        event = replace(
+            event, nearest_id=nearest.id if nearest else None, nearest=nearest.name if nearest else None
+        )
     if not event.granted:
         return event
     mode = _mode(connection, claim.door)

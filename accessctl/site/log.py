@@ -15,7 +15,7 @@ from accessctl.store.events import Event, Filter
 
 FIELDS = (
     *("number", "id", "time", "door", "kind", "outcome", "granted", "person", "person_id", "reason"),
-    *("recognized", "score", "decided_by", "cover", "seconds", "relay", "opened"),
+    *("recognized", "score", "decided_by", "cover", "seconds", "relay", "opened", "threshold", "liveness"),
 )
 
 _PAGE = 500
@@ -80,7 +80,7 @@ def as_row(event: Event, zone: tzinfo = UTC) -> dict[str, Any]:
     """The fields that scripts, the API, MQTT and webhooks see."""
     row = {name: getattr(event, name) for name in FIELDS}
     row["time"] = event.time.astimezone(zone).isoformat(timespec="milliseconds")
-    for name in ("score", "seconds"):
+    for name in ("score", "threshold", "seconds"):
         row[name] = None if row[name] is None else round(row[name], 3)
     return row
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
 
-from accessctl.store.schema import events, names, new_id, pictures
+from accessctl.store.schema import events, names, nearest_members, new_id, pictures
 
 
 class Kind(StrEnum):
@@ -61,6 +61,15 @@ class Event:
     person: str | None = None
     """The person's name as it is now."""
     has_picture: bool = False
+    threshold: float | None = None
+    """What the score had to reach."""
+    liveness: str = ""
+    """The evidence of life, in words."""
+    face_size: int | None = None
+    nearest_id: str | None = None
+    """The member whom a face that was not recognized was most like. Only admins may see it."""
+    nearest: str | None = None
+    """That member's name as it is now."""
 
     @property
     def granted(self) -> bool:
@@ -75,20 +84,29 @@ class Filter:
     since: datetime | None = None
     until: datetime | None = None
     """Not included."""
+    nearest_id: str | None = None
 
 
 EVERYTHING = Filter()
 
 _STORED = [column.name for column in events.columns if column.name != "number"]
+_NEAREST = select(nearest_members.c.person_id).where(nearest_members.c.event_number == events.c.number)
 _DERIVED = {
     "person": select(names.c.name).where(names.c.person_id == events.c.person_id).scalar_subquery(),
     "has_picture": exists().where(pictures.c.event_number == events.c.number),
+    "nearest_id": _NEAREST.scalar_subquery(),
+    "nearest": _NEAREST.join(names, names.c.person_id == nearest_members.c.person_id)
+    .with_only_columns(names.c.name)
+    .scalar_subquery(),
 }
 _EVENTS = select(*(_DERIVED[f.name] if f.name in _DERIVED else events.c[f.name] for f in fields(Event)))
 
 
 def add(connection: Connection, event: Event) -> Event:
     result = connection.execute(events.insert(), {name: getattr(event, name) for name in _STORED})
+    if event.nearest_id:
+        values = {"event_number": result.lastrowid, "person_id": event.nearest_id}
+        connection.execute(nearest_members.insert(), values)
     return replace(event, number=result.lastrowid)
 
 
@@ -134,7 +152,8 @@ def count(connection: Connection, wanted: Filter, reason: str | None = None) -> 
 def admits(wanted: Filter, event: Event) -> bool:
     return (
         all(
-            getattr(wanted, name) in (None, getattr(event, name)) for name in ("person_id", "door", "outcome")
+            getattr(wanted, name) in (None, getattr(event, name))
+            for name in ("person_id", "door", "outcome", "nearest_id")
         )
         and (wanted.since is None or event.time >= wanted.since)
         and (wanted.until is None or event.time < wanted.until)
@@ -174,6 +193,9 @@ def _filtered(wanted: Filter) -> Select[*tuple[Any, ...]]:
             # One person has few events, so their index must win over those of doors and outcomes.
             column = events.c[name] + "" if wanted.person_id and name != "person_id" else events.c[name]
             query = query.where(column == value)
+    if wanted.nearest_id:
+        near = select(nearest_members.c.event_number).where(nearest_members.c.person_id == wanted.nearest_id)
+        query = query.where(events.c.number.in_(near))
     if wanted.since:
         query = query.where(events.c.time >= wanted.since)
     return query.where(events.c.time < wanted.until) if wanted.until else query

@@ -179,11 +179,22 @@ events = Table(
     Column("seconds", Float),
     Column("relay", String),
     Column("opened", Boolean, nullable=False),
+    Column("threshold", Float),
+    Column("liveness", String, nullable=False, server_default=""),
+    Column("face_size", Integer),
     Index(None, "person_id", "time"),
     Index(None, "door", "time"),
     Index(None, "outcome", "time"),
     Index(None, "door", "outcome", "time"),
     sqlite_autoincrement=True,
+)
+
+# The member whom a face that was not recognized was most like. Only admins see it.
+nearest_members = Table(
+    "nearest_members",
+    metadata,
+    Column("event_number", Integer, ForeignKey("events.number", ondelete="CASCADE"), primary_key=True),
+    refers("person_id", "people", nullable=False, index=True),
 )
 
 pictures = Table(

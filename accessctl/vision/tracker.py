@@ -8,6 +8,7 @@ from typing import cast
 import cv2
 import numpy as np
 
+from accessctl.config.visit import Zone
 from accessctl.vision import finder
 from accessctl.vision.align import Square
 from accessctl.vision.face import Face
@@ -20,6 +21,10 @@ LONGEST_GAP = 1.0
 
 _MIN_FIRST_PRESENCE = 0.0
 """A masked face may sink lower once it is followed. A pattern on a wall starts there, and stays for ever."""
+
+_ZONE_MARGIN = 0.1
+_LARGER = 1.2
+"""When all tracks are taken, a face this many times as large as the smallest takes its place."""
 
 _THUMBNAIL_WIDTH = 80
 _CHANGED_LEVEL = 12
@@ -41,8 +46,10 @@ class _Window:
 
 
 class Tracker:
-    def __init__(self, smallest_face: float = finder.SMALLEST_FACE) -> None:
-        self._smallest_face = smallest_face
+    """Faces outside ``zone`` are not followed, so pictures on a wall cannot use up the tracks."""
+
+    def __init__(self, smallest_face: float = finder.SMALLEST_FACE, zone: Zone = (0, 0, 1, 1)) -> None:
+        self._smallest_face, self._zone = smallest_face, zone
         self._numbers = itertools.count(1)
         self.reset()
 
@@ -63,7 +70,8 @@ class Tracker:
         if (width, height) != self._size or not 0 <= frame.time - self._time <= LONGEST_GAP:
             self.reset()
             self._size = width, height
-            squares = [finder.whole_window(width, height), *finder.tiles(width, height, self._smallest_face)]
+            tiles = finder.tiles(width, height, self._smallest_face)
+            squares = [finder.whole_window(width, height), *(t for t in tiles if self._is_in_zone(t, 0.5))]
             self._windows = [_Window(square) for square in squares]
         thumbnail = _thumbnail(frame.image)
         lit = [self._cells(face.surround, 0.5) for face in self._faces()] or [np.s_[:, :]]
@@ -71,11 +79,36 @@ class Tracker:
             return None
         self._time = frame.time
         self._follow(frame)
-        for face in finder.search(frame.image, self._windows_due(thumbnail), self._faces()):
-            if face.presence >= _MIN_FIRST_PRESENCE:
-                self._tracks[next(self._numbers)] = Track(face, frame.time)
-                self._strobe.forget_the_past()
+        for window in self._windows_due(thumbnail):
+            self._search(frame, window)
         return {number: track.face for number, track in self._tracks.items()}
+
+    def _search(self, frame: Frame, window: Square) -> None:
+        """The largest faces come first, since they are nearest to the door."""
+        found = finder.networks().detect(frame.image, window)
+        places = sorted((p for p in found if self._is_in_zone(p, _ZONE_MARGIN)), key=lambda p: -p.side)
+        for place in places[: finder.MAX_FACES]:
+            faces = self._faces()
+            is_full = len(faces) >= finder.MAX_FACES
+            if any(face.holds(place.x, place.y) for face in faces):
+                continue
+            if is_full and place.side < _LARGER * min(face.surround.side for face in faces):
+                return
+            face = finder.settle(frame.image, place)
+            if not face or face.presence < _MIN_FIRST_PRESENCE or any(finder.overlap(face, f) for f in faces):
+                continue
+            if is_full:
+                del self._tracks[min(self._tracks, key=lambda number: self._tracks[number].face.size)]
+            self._tracks[next(self._numbers)] = Track(face, frame.time)
+            self._strobe.forget_the_past()
+
+    def _is_in_zone(self, square: Square, margin: float) -> bool:
+        """Whether the square's centre is in the zone, or within ``margin`` times its side of it."""
+        (left, top, right, bottom), (width, height), reach = self._zone, self._size, margin * square.side
+        return (
+            left * width - reach <= square.x <= right * width + reach
+            and top * height - reach <= square.y <= bottom * height + reach
+        )
 
     def _faces(self) -> list[Face]:
         return [track.face for track in self._tracks.values()]
@@ -85,7 +118,7 @@ class Tracker:
         for number, track in list(self._tracks.items()):
             # When faces cross, nobody can say which track went with which, so both end.
             crossed = any(other is not track and finder.overlap(track.face, other.face) for other in found)
-            if crossed or track not in found:
+            if crossed or track not in found or not self._is_in_zone(track.face.surround, 2 * _ZONE_MARGIN):
                 del self._tracks[number]
                 for window in self._windows_over(track.face):
                     window.searched_at, window.looked_like = -math.inf, None

@@ -21,7 +21,7 @@ class Challenge:
         self._random = random
         self._rest: Sighting | None = None
         self._asked: Prompt | None = None
-        self._is_returning = True
+        self.is_returning = True
         self._sequences = 1
         self._deadline = 0.0
         self.is_passed = self.is_failed = False
@@ -32,11 +32,11 @@ class Challenge:
 
     @property
     def prompt(self) -> Prompt:
-        return self._asked if self._asked and not self._is_returning else Prompt.LOOK
+        return self._asked if self._asked and not self.is_returning else Prompt.LOOK
 
     def is_ready(self, sighting: Sighting) -> bool:
         """Whether the visitor faces the camera, waiting for the next gesture."""
-        if self.is_passed or self.is_failed or not self._is_returning:
+        if self.is_passed or self.is_failed or not self.is_returning:
             return False
         if not self._rest:
             return abs(sighting.yaw) < _FACING
@@ -50,17 +50,17 @@ class Challenge:
             return
         gestures = [Prompt.TURN_LEFT, Prompt.TURN_RIGHT, *([] if mouth_is_covered else [Prompt.OPEN_MOUTH])]
         self._sequences *= len(gestures)
-        self._asked, self._is_returning = self._random.choice(gestures), False
+        self._asked, self.is_returning = self._random.choice(gestures), False
         self._deadline = sighting.time + STEP_SECONDS
 
-    def see(self, sighting: Sighting) -> None:
+    def observe(self, sighting: Sighting) -> None:
         if not self._rest or self.is_passed:
             return
         gesture = _gesture(self._rest, sighting)
         if sighting.time > self._deadline or gesture not in (None, self._asked):
             self.is_failed = True
-        elif gesture and not self._is_returning:
-            self._is_returning, self._deadline = True, sighting.time + STEP_SECONDS
+        elif gesture and not self.is_returning:
+            self.is_returning, self._deadline = True, sighting.time + STEP_SECONDS
 
 
 def _gesture(rest: Sighting, sighting: Sighting) -> Prompt | None:

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from accessctl.vision.liveness.pair import Sign
+from accessctl.vision.liveness.parallax import Motion
 from accessctl.vision.quality import Flaw
+
+_AMPLE_SIZE = 110
+"""Pixels from cheek to cheek, beyond which the recognizer sees no more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +23,24 @@ class Sighting:
     flaw: Flaw | None = None
     signs: frozenset[Sign] = frozenset()
     """The signs of life just given by the face in this frame."""
+    texture: float | None = None
+    """The networks' log odds that this frame shows a live face, if they were asked."""
+    motion: Motion = Motion.UNCLEAR
+    is_on_screen: bool | None = None
+    """Whether the marks of a screen or a print were found, if they were looked for."""
+    x: float = 0.0
+    y: float = 0.0
+    """The face's centre, in pixels."""
 
     @property
     def turn(self) -> float:
         """Degrees away from facing the camera."""
         return math.hypot(self.yaw, self.pitch)
+
+    @property
+    def quality(self) -> float:
+        """From 0 to 1: how good a view this is for recognition, whoever it shows."""
+        return min(self.size / _AMPLE_SIZE, 1) * math.cos(math.radians(self.turn)) ** 2
 
 
 class Prompt(StrEnum):
@@ -36,6 +53,7 @@ class Prompt(StrEnum):
     TURN_RIGHT = "turn right"
     OPEN_MOUTH = "open your mouth"
     TRY_AGAIN = "step away and try again"
+    UNAVAILABLE = "face entry is off just now"
 
 
 class Reason(StrEnum):
@@ -45,3 +63,7 @@ class Reason(StrEnum):
     COVERED = "eyes and mouth both covered"
     NO_LIFE = "no sign of life"
     CHALLENGE_FAILED = "challenge failed"
+    ATTACK = "photo or screen"
+    AFTER_ATTACK = "too soon after an attack"
+    LOCKED_OUT = "faces locked out"
+    NO_NETWORKS = "liveness networks missing"

@@ -1,56 +1,83 @@
-"""The recognizer's answers about one face: a bounded number of them, which must agree."""
+"""The recognizer's answers about one face: a bounded number of them, of which the best views decide."""
 
 import math
+from dataclasses import dataclass
 
 from accessctl.recognition.match import Match, Occlusion
+from accessctl.vision.quality import Flaw
+from accessctl.visits.sighting import Sighting
 
 AGREEING_LOOKS = 3
 MAX_MISSES = 8
 LOOK_SECONDS = 0.3
 """Frames close together repeat each other's mistakes, so after a miss the looks are this far apart."""
 
+_AS_GOOD = 0.8
+"""A view of this share of another's quality is as good as it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    sighting: Sighting
+    match: Match
+
 
 class Tally:
+    """The pool is chosen by the quality of the views, never by their scores, so luck cannot choose it."""
+
     def __init__(self) -> None:
-        self.hits = self.misses = 0
-        self.is_mixed = False
-        """Whether two different members were named."""
-        self.best = Match()
-        """The strongest hit or, until there is one, the strongest miss."""
+        self.looks: list[Look] = []
         self.occlusion = Occlusion.NONE
         """What the last two looks agreed was covered."""
-        self._last = Match()
+        self.flaw: Flaw | None = None
+        """Why the recognizer could not judge the last frame. Such a frame is neither a hit nor a miss."""
+        self._pool: list[Look] = []
         self._looked_at = -math.inf
 
     @property
-    def looks(self) -> int:
-        return self.hits + self.misses
+    def misses(self) -> list[Sighting]:
+        return [look.sighting for look in self.looks if not look.match.person]
+
+    @property
+    def best(self) -> Look | None:
+        """The strongest hit or, until there is one, the strongest miss."""
+        return max(self.looks, key=lambda look: (bool(look.match.person), look.match.score), default=None)
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether two different members were named."""
+        return len({look.match.person for look in self.looks} - {None}) > 1
 
     @property
     def person(self) -> str | None:
-        """Who this is. Every look that named nobody counts against the name."""
-        is_settled = self.hits >= AGREEING_LOOKS and self.hits > self.misses and not self.is_spent
-        return self.best.person if is_settled else None
+        """Who this is. Every look in the pool that named nobody counts against the name."""
+        hits = [look.match.person for look in self._pool if look.match.person]
+        is_settled = len(hits) >= AGREEING_LOOKS and 2 * len(hits) > len(self._pool) and not self.is_spent
+        return hits[0] if is_settled else None
 
     @property
     def is_spent(self) -> bool:
-        return self.is_mixed or self.misses >= MAX_MISSES
+        return self.is_mixed or len(self.misses) >= MAX_MISSES
 
-    def is_rested(self, time: float) -> bool:
-        """Whether another look may be taken now."""
-        return not self.misses or time - self._looked_at >= LOOK_SECONDS
+    def would_pool(self, sighting: Sighting) -> bool:
+        """Whether this view is as good as the best so far."""
+        return sighting.quality >= self._min_quality()
 
-    def add(self, match: Match, time: float) -> None:
-        if match.person and self.best.person not in (None, match.person):
-            self.is_mixed = True
-        if not self.looks or _strength(match) > _strength(self.best):
-            self.best = match
-        if not self.looks or match.occlusion is self._last.occlusion:
+    def is_rested(self, sighting: Sighting) -> bool:
+        """Whether another look may be taken now. A miss on a far worse view is no reason to wait."""
+        has_missed = any(miss.quality >= _AS_GOOD * sighting.quality for miss in self.misses)
+        return not (has_missed or self.flaw) or sighting.time - self._looked_at >= LOOK_SECONDS
+
+    def add(self, match: Match, sighting: Sighting) -> None:
+        self._looked_at, self.flaw = sighting.time, match.flaw
+        if match.flaw:
+            return
+        if not self.looks or match.occlusion is self.looks[-1].match.occlusion:
             self.occlusion = match.occlusion
-        self.hits += match.person is not None
-        self.misses += match.person is None
-        self._last, self._looked_at = match, time
+        self.looks.append(Look(sighting, match))
+        min_quality = self._min_quality()
+        self._pool = [look for look in self.looks if look.sighting.quality >= min_quality]
 
-
-def _strength(match: Match) -> tuple[bool, float]:
-    return match.person is not None, match.score
+    def _min_quality(self) -> float:
+        qualities = sorted(look.sighting.quality for look in self.looks)
+        return _AS_GOOD * qualities[-AGREEING_LOOKS] if len(qualities) >= AGREEING_LOOKS else 0

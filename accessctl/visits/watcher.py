@@ -9,17 +9,22 @@ from accessctl.config.visit import VisitSettings
 from accessctl.recognition.match import Match
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame
-from accessctl.vision.liveness.signs import LifeWatch
-from accessctl.vision.quality import find_flaw
-from accessctl.vision.tracker import Tracker
-from accessctl.visits.sighting import Sighting
+from accessctl.vision.liveness.texture import TextureNetworks
+from accessctl.vision.night import NightWatch
+from accessctl.vision.tracker import LONGEST_GAP, Tracker
+from accessctl.visits.cues import Cues, sight
+from accessctl.visits.distant import DistantFaces
+from accessctl.visits.life import Check
+from accessctl.visits.sighting import Reason
 from accessctl.visits.slowdown import Slowdown
-from accessctl.visits.visit import Verdict, Visit
+from accessctl.visits.suspicion import Suspicion
+from accessctl.visits.verdict import Verdict
+from accessctl.visits.visit import Visit
 
 AWAY_SECONDS = 1.5
-"""Somebody who is gone for less than this, behind a hand or over the zone's edge, has not left."""
-
-_UPPER_LIP, _LOWER_LIP = 13, 14
+"""Somebody who is seen to be gone for less than this, behind a hand or over the zone's edge, has not left."""
+LONGEST_STALL = 30.0
+"""After a camera has been away for longer than this, whoever is in view has come again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +41,7 @@ class Visitor:
 @dataclass(frozen=True, slots=True)
 class Scene:
     visitors: tuple[Visitor, ...] = ()
-    """The faces in the zone now."""
+    """The faces in the zone now that are large enough to judge."""
     concluded: tuple[Visitor, ...] = ()
     """The visits that got a verdict to report in this frame, those that just left included."""
 
@@ -45,53 +50,99 @@ class Scene:
 class _Stay:
     visit: Visit
     visitor: Visitor
-    arrived: float
     seen: float
-    life: LifeWatch = field(default_factory=LifeWatch)
+    may_continue: frozenset[str]
+    """The people who had passed, and were still in view a moment before this track began."""
+    cues: Cues = field(default_factory=Cues)
 
 
 class Watcher:
     def __init__(
-        self, settings: VisitSettings, match: Callable[[Face], Match], random: Random | None = None
+        self,
+        settings: VisitSettings,
+        match: Callable[[Face], Match],
+        networks: TextureNetworks | None = None,
+        needs_networks: bool = False,
+        random: Random | None = None,
     ) -> None:
-        self._settings, self._match, self._random = settings, match, random or SystemRandom()
-        self._tracker = Tracker(settings.smallest_face)
-        self._slowdown = Slowdown()
+        """Without ``networks`` the blink test stands in, or with ``needs_networks`` no face passes by day."""
+        self._settings, self._match, self._needs_networks = settings, match, needs_networks
+        self._gestures = (random or SystemRandom()) if settings.liveness == "challenge" else None
+        self.networks = networks
+        """They may be set later, from any thread."""
+        self.slowdown, self.suspicion = Slowdown(), Suspicion()
+        self._tracker = Tracker(settings.smallest_face, settings.zone)
+        self._night, self._distant = NightWatch(), DistantFaces()
         self._stays: dict[int, _Stay] = {}
-        self._passed: dict[str | None, float] = {}
-        """When each person who has passed was last in view."""
+        self._away: dict[str, float] = {}
+        """For each person who has just passed, the seconds of frames since they were last in view."""
+        self._time = -math.inf
         self._visitors: tuple[Visitor, ...] = ()
+
+    @property
+    def check(self) -> Check:
+        """The liveness test that a visitor would meet now."""
+        liveness = self._settings.liveness
+        if liveness in ("off", "blink"):
+            return Check(liveness)
+        if self._night.is_night:
+            return Check.INFRARED
+        if not self.networks:
+            return Check.UNAVAILABLE if self._needs_networks else Check.BLINK
+        return Check.STRICT if liveness == "strict" else Check.PASSIVE
 
     def see(self, frame: Frame) -> Scene:
         faces = self._tracker.update(frame)
         if faces is None:
             return Scene(self._visitors)
+        if self._settings.infrared == "auto":
+            self._night.observe(frame, bool(faces))
+        time, check = frame.time, self.check
+        self._count_absence(time)
         gone = [
-            t for t, stay in self._stays.items() if t not in faces or frame.time - stay.seen > AWAY_SECONDS
+            track
+            for track, stay in self._stays.items()
+            if track not in faces or time - stay.seen > AWAY_SECONDS or stay.visit.life.check is not check
         ]
         concluded = self._depart(gone)
-        present = {track: face for track, face in faces.items() if self._is_at_door(face)}
+        in_zone = {track: face for track, face in faces.items() if self._is_in_zone(face)}
+        present = {
+            track: face for track, face in in_zone.items() if face.size >= self._settings.smallest_face
+        }
         for track, face in present.items():
             if track not in self._stays:
-                visit = Visit(frame.time, self._settings.liveness, self._slowdown, self._random)
-                self._stays[track] = _Stay(visit, Visitor(track, face), frame.time, frame.time)
-            concluded += self._observe(self._stays[track], face, frame.time)
+                visit = Visit(time, check, self.slowdown, self.suspicion, self._gestures)
+                self._stays[track] = _Stay(visit, Visitor(track, face), time, frozenset(self._away))
+            concluded += self._observe(self._stays[track], face, time)
+        distant = self._distant.observe({} if self._stays else in_zone, time)
+        concluded += [Visitor(track, faces[track], verdict=verdict) for track, verdict in distant.items()]
         self._visitors = tuple(self._stays[track].visitor for track in present)
         return Scene(self._visitors, tuple(concluded))
 
-    def finish(self) -> Scene:
-        """End every visit, as when the clip ends or the camera is lost. Later frames start afresh."""
+    def interrupt(self) -> Scene:
+        """End every visit, as when the camera stalls. Those who had passed are not taken to have left."""
         concluded = self._depart(list(self._stays))
         self._tracker.reset()
-        self._passed.clear()
         self._visitors = ()
         return Scene(concluded=tuple(concluded))
 
-    def _is_at_door(self, face: Face) -> bool:
+    def finish(self) -> Scene:
+        """End every visit, as when a clip or a scan ends. Whoever is seen later has come again."""
+        scene = self.interrupt()
+        self._away.clear()
+        return scene
+
+    def _count_absence(self, time: float) -> None:
+        step, self._time = time - self._time, time
+        if not 0 <= step <= LONGEST_STALL:
+            self._away.clear()
+        elif step <= LONGEST_GAP:
+            self._away = {who: away + step for who, away in self._away.items() if away + step <= AWAY_SECONDS}
+
+    def _is_in_zone(self, face: Face) -> bool:
         left, top, right, bottom = self._settings.zone
         height, width = face.image.shape[:2]
-        is_in_zone = left <= face.surround.x / width <= right and top <= face.surround.y / height <= bottom
-        return is_in_zone and face.size >= self._settings.smallest_face
+        return left <= face.surround.x / width <= right and top <= face.surround.y / height <= bottom
 
     def _observe(self, stay: _Stay, face: Face, time: float) -> list[Visitor]:
         def look() -> Match:
@@ -99,20 +150,17 @@ class Watcher:
             stay.visitor = replace(stay.visitor, match=match)
             return match
 
-        visit = stay.visit
-        verdict = None if visit.has_passed else visit.see(self._sight(stay, face, time), look)
+        visit, verdict = stay.visit, None
+        if visit.is_open:
+            verdict = visit.advance(stay.cues.measure(face, time, visit.life.check, self.networks), look)
+        elif not visit.has_passed:
+            verdict = visit.advance(sight(face, time), look)
         stay.seen = time
         stay.visitor = replace(stay.visitor, face=face, prompt=visit.prompt, verdict=visit.verdict)
-        reports = self._report(stay, verdict)
-        if visit.verdict and visit.verdict.passed:
-            self._passed[visit.verdict.person] = time
-        return reports
-
-    def _sight(self, stay: _Stay, face: Face, time: float) -> Sighting:
-        needs_signs = stay.visit.is_open and self._settings.liveness != "off"
-        signs = stay.life.see(face, time) if needs_signs else frozenset()
-        gape = math.dist(face.landmarks[_UPPER_LIP], face.landmarks[_LOWER_LIP]) / face.size
-        return Sighting(time, face.size, face.yaw, face.pitch, gape, find_flaw(face), signs)
+        person = stay.visitor.match and stay.visitor.match.person
+        if person and (visit.has_passed or person in stay.may_continue):
+            self._away[person] = 0
+        return self._report(stay, verdict)
 
     def _depart(self, tracks: list[int]) -> list[Visitor]:
         stays = [self._stays.pop(track) for track in tracks]
@@ -120,9 +168,6 @@ class Watcher:
 
     def _report(self, stay: _Stay, verdict: Verdict | None) -> list[Visitor]:
         """A track that only carries on from one that passed is judged afresh, but opens nothing again."""
-        if not verdict:
-            return []
-        if stay.arrived - self._passed.get(verdict.person, -math.inf) <= AWAY_SECONDS:
-            self._passed[verdict.person] = stay.seen
+        if not verdict or (verdict.person in stay.may_continue and verdict.reason is not Reason.ATTACK):
             return []
         return [replace(stay.visitor, verdict=verdict)]

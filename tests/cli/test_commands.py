@@ -91,7 +91,7 @@ def test_doctor_says_what_is_wrong_and_how_to_fix_it(cli, site, tmp_path):
     site.database_file.chmod(0o644)
     result = cli("doctor", "--json")
     failed = {row["check"]: row["fix"] for row in result.rows if row["status"] == "failed"}
-    assert (result.code, set(failed)) == (1, {"permissions", "bad camera", "bad lock"})
+    assert (result.code, set(failed)) == (1, {"permissions", "bad camera", "bad liveness", "bad lock"})
     assert all(failed.values())
     assert {"good light", "models", "database"} <= {
         row["check"] for row in result.rows if row["status"] == "ok"
@@ -172,3 +172,12 @@ def test_a_live_door_on_an_rtsp_stream(cli, site, tmp_path, clip, expected):
         assert server.PASSWORD not in door.communicate()[1]
     assert (visit["granted"], visit["person"]) == expected
     assert visit["id"] in [row["id"] for row in cli("log", "--json").rows]
+
+
+def test_replay_explains_a_refusal_and_says_that_it_lacks_the_networks(cli, enrolled_site, tmp_path):
+    clip = write_clip(tmp_path / "stranger.mp4", standing(26, 30))
+    (visit,) = cli("replay", "--json", clip).rows
+    assert visit["score"] < visit["threshold"]
+    result = cli("replay", clip)
+    assert all(visit[field] in result.out for field in ("nearest", "liveness", "advice"))
+    assert "the blink test is used" in result.err

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from accessctl.config.devices import GpioLine
+from accessctl.config.devices import FeedbackSettings, GpioLine
 from accessctl.errors import UserError
 from accessctl.hardware import gpio
 from accessctl.hardware.inputs import GpioInput
 from accessctl.hardware.relays import make_relay
+from accessctl.service.feedback import Feedback, Signal
 from tests.support import wait_until
 
 gpiod = pytest.importorskip("gpiod", reason="GPIO exists only on Linux")
@@ -33,6 +34,9 @@ class Chip:
     def request_lines(self, config, consumer):
         self.claimed |= config
         return self
+
+    def release(self):
+        self.claimed = {}
 
     def set_value(self, line, value):
         self.levels.append(value)
@@ -83,3 +87,11 @@ def test_a_button_that_is_down_at_the_start_is_not_a_press(header):
     wait_until(lambda: len(heard) == 3)
     button.stop()
     assert heard == [(True, False), (False, False), (True, True)]
+
+
+def test_signals_that_share_a_buzzer_switch_it_once_and_leave_it_off(header):
+    feedback = Feedback(FeedbackSettings(granted=line(), refused=line()), None)
+    for signal in (None, Signal.LOOKING, Signal.REFUSED, Signal.GRANTED):
+        feedback.show(signal)
+    feedback.stop()
+    assert (header.levels, header.claimed) == ([Value.INACTIVE, Value.ACTIVE, Value.INACTIVE], {})

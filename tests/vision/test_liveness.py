@@ -5,7 +5,7 @@ import pytest
 
 from accessctl.vision.finder import networks
 from accessctl.vision.liveness.pair import Sign
-from accessctl.vision.liveness.signs import LifeWatch
+from accessctl.vision.liveness.signs import SignWatch
 from accessctl.vision.tracker import Tracker
 from tests.faces import PEOPLE, face
 from tests.vision.attacks import ATTACKS, attack_clip, blinking, compressed, film, pulse, speaking, staged
@@ -16,7 +16,7 @@ def signs_in(frames):
     tracker, watches, first = Tracker(), {}, {}
     for frame in frames:
         for track, found in (tracker.update(frame) or {}).items():
-            for sign in watches.setdefault(track, LifeWatch()).see(found, frame.time):
+            for sign in watches.setdefault(track, SignWatch()).observe(found, frame.time):
                 first.setdefault(sign, frame.time)
     assert watches, "no face was found"
     return first
@@ -24,10 +24,10 @@ def signs_in(frames):
 
 def signs_on(member, frames):
     """With no help from the tracker, which would end the track at the wilder changes."""
-    watch, signs, seen = LifeWatch(), set(), 0
+    watch, signs, seen = SignWatch(), set(), 0
     for frame in frames:
         if found := networks().mesh(frame.image, member.surround):
-            signs, seen = signs | watch.see(found, frame.time), seen + 1
+            signs, seen = signs | watch.observe(found, frame.time), seen + 1
     assert seen > 5
     return signs
 

@@ -1,62 +1,18 @@
 """The rules of a visit, on made-up sightings."""
 
 from dataclasses import replace
-from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from accessctl.recognition.match import Match, Occlusion
-from accessctl.vision.liveness.pair import Sign
 from accessctl.vision.quality import Flaw
 from accessctl.visits.sighting import Prompt, Reason, Sighting
 from accessctl.visits.slowdown import FREE_FAILURES, LONGEST_PAUSE, MEMORY_SECONDS, Slowdown
 from accessctl.visits.tally import AGREEING_LOOKS, MAX_MISSES
-from accessctl.visits.visit import MAX_ATTEMPTS, PATIENCE_SECONDS, Visit
-
-ADA, BOB, NOBODY = (
-    Match("ada", "ada", 0.8, decided_by="test"),
-    Match("bob", "bob", 0.8),
-    Match(None, "ada", 0.2),
-)
-BLINK, WORD = frozenset({Sign.EYES}), frozenset({Sign.MOUTH})
-GESTURES = {Prompt.TURN_LEFT: {"yaw": 30}, Prompt.TURN_RIGHT: {"yaw": -30}, Prompt.OPEN_MOUTH: {"gape": 0.15}}
-
-
-class Doorstep:
-    """One visit, fed at 20 frames a second."""
-
-    def __init__(self, liveness="passive", slowdown=None, time=0.0, seed=0):
-        self.visit = Visit(time, liveness, slowdown or Slowdown(), Random(seed))
-        self.time, self.looks, self.verdicts = time, [], []
-
-    def show(self, match, seconds=0.05, **seen):
-        for _ in range(round(seconds * 20)):
-            sighting = Sighting(self.time, **seen)
-            self._note(self.visit.see(sighting, lambda: self.looks.append(match) or match))
-            self.time += 0.05
-        return self
-
-    def leave(self):
-        self._note(self.visit.leave())
-        return self
-
-    def obey(self, match=ADA, steps=20):
-        for _ in range(steps):
-            self.show(match, 0.4, signs=BLINK, **GESTURES.get(self.visit.prompt, {}))
-        return self
-
-    def _note(self, verdict):
-        self.verdicts += [verdict] if verdict else []
-
-    @property
-    def reasons(self):
-        return [verdict.reason for verdict in self.verdicts]
-
-    @property
-    def passed(self):
-        return any(verdict.passed for verdict in self.verdicts)
+from accessctl.visits.visit import MAX_ATTEMPTS, VISIT_TIMEOUT
+from tests.visits.doorstep import ADA, BLINK, BOB, GESTURES, NOBODY, WORD, Doorstep
 
 
 def test_without_liveness_three_frames_decide():
@@ -67,7 +23,7 @@ def test_without_liveness_three_frames_decide():
 
 @pytest.mark.parametrize("signs", [BLINK, WORD])
 def test_a_member_passes_in_the_frame_of_the_sign_and_is_seldom_matched(signs):
-    door = Doorstep().show(ADA, 20)
+    door = Doorstep().show(ADA, VISIT_TIMEOUT - 1)
     assert (door.verdicts, door.visit.prompt) == ([], Prompt.BLINK)
     assert door.show(ADA, signs=signs).passed
     assert len(door.show(ADA, 60, signs=signs).leave().verdicts) == 1
@@ -80,7 +36,7 @@ def test_a_photo_is_refused_when_it_leaves_and_the_log_says_whose():
 
 
 def test_a_member_who_stares_is_reported_once_and_still_gets_in():
-    door = Doorstep().show(ADA, 3 * PATIENCE_SECONDS)
+    door = Doorstep().show(ADA, 3 * VISIT_TIMEOUT)
     assert door.show(ADA, signs=BLINK).reasons == [Reason.NO_LIFE, Reason.RECOGNIZED]
 
 
@@ -144,7 +100,7 @@ def test_a_glance_or_a_profile_is_not_logged():
 
 
 def test_a_stranger_and_a_members_photo_are_prompted_alike():
-    for liveness in ("passive", "challenge"):
+    for liveness in ("blink", "challenge"):
         assert len({Doorstep(liveness).show(match, 1).visit.prompt for match in (ADA, NOBODY)}) == 1
 
 
@@ -164,7 +120,7 @@ moments = st.lists(
 )
 
 
-@given(moments, st.sampled_from(["off", "passive", "challenge"]))
+@given(moments, st.sampled_from(["off", "blink", "challenge"]))
 def test_any_visit_is_bounded_and_passes_only_on_agreeing_looks(moments, liveness):
     door = Doorstep(liveness)
     for match, seconds, seen in moments:
@@ -198,11 +154,11 @@ def test_failures_slow_the_door_down_even_if_the_stranger_leaves_first(stay):
 def test_the_pause_doubles_up_to_a_limit_and_is_forgotten():
     slowdown, pauses = Slowdown(), []
     for time in range(10):
-        slowdown.note_failure(time)
-        pauses.append(next(wait for wait in range(99) if not slowdown.is_holding(time + wait)))
+        slowdown.note_failure(Sighting(time))
+        pauses.append(next(wait for wait in range(99) if not slowdown.is_holding(Sighting(time + wait))))
     assert pauses == [0, 0, 0, 0, 2, 4, 8, LONGEST_PAUSE, LONGEST_PAUSE, LONGEST_PAUSE]
-    slowdown.note_failure(10 + MEMORY_SECONDS)
-    assert not slowdown.is_holding(10 + MEMORY_SECONDS)
+    slowdown.note_failure(Sighting(10 + MEMORY_SECONDS))
+    assert not slowdown.is_holding(Sighting(10 + MEMORY_SECONDS))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -241,3 +197,44 @@ def test_a_recording_of_every_gesture_passes_about_once_in_81():
             door.show(ADA, 0.2, signs=BLINK).show(ADA, 0.2, **gesture)
         passes += door.passed
     assert 1 <= passes <= 12
+
+
+def test_misses_from_afar_do_not_count_against_a_member_who_walks_up():
+    door = Doorstep("off").show(NOBODY, 1.5, size=58).show(ADA, 0.15, size=100)
+    assert (door.passed, door.looks.count(NOBODY)) == (True, 5)
+
+
+def test_lucky_hits_on_poor_views_do_not_outvote_the_best_ones():
+    door = Doorstep("off").show(NOBODY, 0.7, size=110).show(ADA, 60, size=60)
+    assert (door.passed, door.reasons) == (False, [Reason.UNKNOWN])
+
+
+def test_a_frame_that_the_recognizer_cannot_judge_is_explained_and_costs_no_try():
+    obscured = Match(flaw=Flaw.OBSCURED)
+    door = Doorstep("off").show(obscured, 5)
+    assert (door.verdicts, door.visit.prompt) == ([], Flaw.OBSCURED)
+    assert door.show(ADA, 0.5).passed
+    assert Doorstep("off").show(obscured, 5).leave().reasons == [Flaw.OBSCURED]
+
+
+def test_an_unknown_face_is_reported_with_its_threshold_and_the_nearest_member():
+    (verdict,) = Doorstep("off").show(NOBODY, 5, size=70).verdicts
+    assert (verdict.person, verdict.candidate, verdict.score, verdict.threshold) == (None, "ada", 0.2, 0.5)
+    assert verdict.face_size == 70
+
+
+def test_a_slideshow_keeps_nobody_else_waiting_and_is_pointed_out():
+    slowdown, time = Slowdown(), 0.0
+    for _ in range(20):
+        slide = Doorstep("off", slowdown, time)
+        while not slide.verdicts:
+            time = slide.show(NOBODY, x=50).time
+        assert Doorstep("off", slowdown, time).show(ADA, 0.2, x=400).passed
+    assert (slowdown.nuisance(time).x, slowdown.nuisance(time + 3600)) == (50, None)
+
+
+def test_a_stranger_who_changes_places_is_still_slowed_down():
+    slowdown = Slowdown()
+    for number in range(2 * FREE_FAILURES):
+        slowdown.note_failure(Sighting(number, x=400 * (number % 2)))
+    assert slowdown.is_holding(Sighting(2 * FREE_FAILURES, x=0))

@@ -1,16 +1,21 @@
 """From frames to verdicts, with the real recognizer."""
 
+import cv2
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
 from accessctl.config.visit import VisitSettings
+from accessctl.demo import visitors as demo
 from accessctl.recognition.match import Match
 from accessctl.site.gallery import LiveGallery
 from accessctl.vision.clips import read_clip
+from accessctl.vision.frame import Frame
+from accessctl.vision.quality import Flaw
 from accessctl.visits.sighting import Prompt, Reason
-from accessctl.visits.watcher import Watcher
-from tests.faces import face
+from accessctl.visits.watcher import LONGEST_STALL, Watcher
+from tests import media
+from tests.faces import PEOPLE, face
 from tests.support import shared
 from tests.vision.attacks import blinking, film, pulse, staged
 
@@ -94,6 +99,61 @@ def test_the_kiosk_is_told_what_to_show_and_tracks_stay_unique():
         ]
         watcher.finish()
     assert seen == [(1, Prompt.BLINK, False), (1, "", True), (2, Prompt.BLINK, False), (2, "", True)]
+
+
+def _passes(watcher, frames):
+    return sum(visitor.verdict.passed for frame in frames for visitor in watcher.see(frame).concluded)
+
+
+@pytest.mark.parametrize(("stall", "passes"), [(1.2, 1), (5, 1), (2 * LONGEST_STALL, 2)])
+def test_a_camera_that_stalls_does_not_open_the_door_again(stall, passes):
+    watcher, frames = Watcher(VisitSettings(), lambda face: Match("ada")), list(film(alive(MEMBER), FPS))
+    first = _passes(watcher, frames)
+    watcher.interrupt()
+    assert (
+        first + _passes(watcher, [Frame(frame.image, frame.time + 1 + stall) for frame in frames]) == passes
+    )
+
+
+@pytest.mark.parametrize("zone", [(0.6, 0, 1, 1), (0, 0, 1, 1)])
+def test_a_wall_of_portraits_does_not_hide_a_member(zone):
+    portraits = [
+        (cv2.resize(demo.visitor(person), (115, 140)), 10 + 125 * (number % 3), 5 + 155 * (number // 3))
+        for number, person in enumerate(PEOPLE[:9])
+    ]
+    pictures = [media.scene(*portraits)] * 20 + [
+        media.scene(*portraits, (demo.visitor(MEMBER), 400, 100))
+    ] * 20
+    watcher = Watcher(
+        VisitSettings(liveness="off", zone=zone), lambda face: Match("ada" if face.size > 120 else None)
+    )
+    assert _passes(watcher, [Frame(picture, number / FPS) for number, picture in enumerate(pictures)]) == 1
+
+
+def test_somebody_who_waits_too_far_away_is_logged_once_and_never_matched():
+    watcher = Watcher(VisitSettings(smallest_face=200), lambda face: pytest.fail("matched"))
+    (report,) = [one for frame in film(photo(MEMBER, 8), FPS) for one in watcher.see(frame).concluded]
+    assert (report.verdict.reason, report.verdict.face_size) == (Flaw.TOO_SMALL, pytest.approx(140, abs=30))
+
+
+def tinted(pictures):
+    return [cv2.multiply(picture, (0.6, 0.85, 1.0, 0)) for picture in pictures]
+
+
+@pytest.mark.parametrize(
+    ("light", "settings", "reason"),
+    [
+        (tinted, {}, Reason.NO_NETWORKS),
+        (tinted, {"liveness": "strict"}, Reason.NO_NETWORKS),
+        (tinted, {"liveness": "blink"}, Reason.RECOGNIZED),
+        (list, {}, Reason.RECOGNIZED),
+        (list, {"infrared": "never"}, Reason.NO_NETWORKS),
+    ],
+)
+def test_a_door_that_needs_the_networks_takes_a_blink_only_in_infrared_or_by_choice(light, settings, reason):
+    watcher = Watcher(VisitSettings(**settings), lambda face: Match("ada"), needs_networks=True)
+    scenes = [*map(watcher.see, film(light(alive(MEMBER)), FPS)), watcher.finish()]
+    assert [one.verdict.reason for scene in scenes for one in scene.concluded] == [reason]
 
 
 @pytest.mark.parametrize("zone", [(0, 0, 640, 480), (0.8, 0, 0.2, 1)])

@@ -1,9 +1,12 @@
 """The log, each entry's explanation, and learning from a refusal."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response, render_template, request, url_for
+from werkzeug.exceptions import Forbidden
 
 from accessctl.errors import NotFoundError
-from accessctl.panel.guard import allow, note
+from accessctl.panel.guard import allow, may, note
 from accessctl.panel.inputs import NUMBER, LogQuery, Number
 from accessctl.panel.replies import download, go, picture
 from accessctl.panel.state import Slow, panel, service, site
@@ -20,6 +23,8 @@ pages = Blueprint("log", __name__)
 
 class Query(LogQuery):
     person: str | None = None
+    nearest: str | None = None
+    nearest_id: str | None = None
     before: Number | None = None
 
 
@@ -36,6 +41,7 @@ def show() -> str:
         query=query,
         filters=query.model_dump(exclude={"before"}, exclude_none=True),
         name=query.person or people.name_of(site, query.person_id) or "",
+        nearest=query.nearest or people.name_of(site, query.nearest_id) or "",
         events=found[:_PAGE],
         has_older=len(found) > _PAGE,
         problem=problem,
@@ -76,6 +82,9 @@ def adopt(number: int) -> Response:
 
 
 def _filter(query: Query) -> events.Filter:
+    if (query.nearest or query.nearest_id) and not may("admin"):
+        raise Forbidden("Only admins may filter by the nearest member.")
     if query.person:
         query = query.model_copy(update={"person_id": people.named(site, query.person).id})
-    return query.as_filter()
+    nearest_id = people.named(site, query.nearest).id if query.nearest else query.nearest_id
+    return replace(query.as_filter(), nearest_id=nearest_id)

@@ -32,14 +32,14 @@ class _Still:
     glimpse: Glimpse
 
 
-class LifeWatch:
+class SignWatch:
     def __init__(self) -> None:
         self._recent: deque[_Still] = deque()
         self._begun: dict[Sign, tuple[_Still, _Still]] = {}
         self._shown: dict[Sign, _Still] = {}
         self._trust_lips_at = -math.inf
 
-    def see(self, face: Face, time: float) -> frozenset[Sign]:
+    def observe(self, face: Face, time: float) -> frozenset[Sign]:
         """The signs of life just given by the very face that is in this frame."""
         step = time - self._recent[-1].time if self._recent else math.inf
         if step < _MIN_STEP:

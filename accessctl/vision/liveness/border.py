@@ -1,0 +1,92 @@
+"""Finds the border of a screen or a print: four straight edges that close around a face.
+
+A door frame or a window behind a visitor is not closed, because their body hides its lower edge.
+"""
+
+from itertools import product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from accessctl.vision.face import Face
+
+_FACE_PIXELS, _MAX_PIXELS = 48, 400
+"""The picture is shrunk until the face is this wide, and until it is itself no wider than that."""
+_MIN_SLOPE = 24
+"""Of Sobel's response, which is about three times the step in grey levels."""
+_MAX_LEAN = np.radians(25)
+_LINES_A_SIDE = 4
+_MIN_EDGE, _MIN_OUTLINE = 0.7, 0.85
+"""The share of each side, and of the whole outline, that must be an edge. Fingers hide some."""
+
+Line = NDArray[np.float64]
+"""``(a, b, c)`` with ax + by + c = 0, where (a, b) has length 1."""
+
+
+def has_border(face: Face) -> bool:
+    scale = min(1, _FACE_PIXELS / face.size, _MAX_PIXELS / max(face.image.shape))
+    grey = cv2.resize(
+        cv2.cvtColor(face.image, cv2.COLOR_BGR2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+    )
+    edges = _Edges(cv2.GaussianBlur(grey, (3, 3), 0.7))
+    left, top, right, bottom = (scale * edge for edge in face.box)
+    x, y = (left + right) / 2, (top + bottom) / 2
+    level, upright = edges.lines(np.pi / 2, 1.2 * (right - left)), edges.lines(0, 1.2 * (bottom - top))
+    sides = [
+        [line for line in level if line @ (x, top, 1) > 0],
+        [line for line in upright if line @ (right, y, 1) < 0],
+        [line for line in level if line @ (x, bottom, 1) < 0],
+        [line for line in upright if line @ (left, y, 1) > 0],
+    ]
+    return any(map(edges.encloses, product(*(_distinct(lines, x, y) for lines in sides))))
+
+
+class _Edges:
+    def __init__(self, grey: cv2.typing.MatLike) -> None:
+        self._across, self._down = cv2.spatialGradient(grey)
+        self._thin = cv2.Canny(self._across, self._down, _MIN_SLOPE, 2 * _MIN_SLOPE, L2gradient=True) > 0
+        self._shares: dict[tuple[int, ...], float] = {}
+
+    def lines(self, normal: float, length: float) -> list[Line]:
+        """The long edges that face about this way, the longest first."""
+        is_upright = np.abs(self._across) > np.abs(self._down)
+        pixels = (self._thin & (is_upright if normal == 0 else ~is_upright)).astype(np.uint8)
+        found = cv2.HoughLines(
+            pixels, 1.5, np.pi / 240, round(length), None, 0, 0, normal - _MAX_LEAN, normal + _MAX_LEAN
+        )
+        return [] if found is None else [np.array([np.cos(t), np.sin(t), -r]) for r, t in found[:200, 0]]
+
+    def encloses(self, sides: tuple[Line, ...]) -> bool:
+        shares = []
+        for number, side in enumerate(sides):
+            three = sides[number - 1], side, sides[(number + 1) % 4]
+            key = tuple(map(id, three))
+            if key not in self._shares:
+                self._shares[key] = self._edge_share(*three)
+            if self._shares[key] < _MIN_EDGE:
+                return False
+            shares.append(self._shares[key])
+        return bool(np.mean(shares) >= _MIN_OUTLINE)
+
+    def _edge_share(self, start: Line, side: Line, end: Line) -> float:
+        """How much of a side, between its two corners, lies on an edge that runs along it."""
+        corners = np.cross([start, end], side)
+        first, last = corners[:, :2] / corners[:, 2:]
+        along = np.linspace(first, last, 48)[2:-2]
+        x, y = np.rint(along + np.arange(-1, 2)[:, None, None] * side[:2]).astype(int).transpose(2, 0, 1)
+        height, width = self._thin.shape
+        is_inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        x, y = x.clip(0, width - 1), y.clip(0, height - 1)
+        across, down = self._across[y, x], self._down[y, x]
+        square, askew = np.abs(across * side[0] + down * side[1]), np.abs(across * side[1] - down * side[0])
+        return float((is_inside & (square > _MIN_SLOPE) & (square > 3 * askew)).any(axis=0).mean())
+
+
+def _distinct(lines: list[Line], x: float, y: float) -> list[Line]:
+    """The first few, without those that only repeat an earlier one at a slightly different angle."""
+    kept: list[Line] = []
+    for line in lines:
+        if len(kept) < _LINES_A_SIDE and all(abs((line - other) @ (x, y, 1)) > 3 for other in kept):
+            kept.append(line)
+    return kept
