@@ -1,4 +1,4 @@
-"""The one kind of error that is shown to people as it is, without a traceback."""
+"""The errors that are shown to people as they are, without a traceback."""
 
 
 class UserError(Exception):
@@ -7,3 +7,11 @@ class UserError(Exception):
 
 class NotFoundError(UserError):
     """The thing that was asked for by name or id does not exist."""
+
+
+class ForbiddenError(UserError):
+    """The actor's role does not allow what was asked for."""
+
+
+class StoreError(UserError):
+    """The database cannot be used just now."""

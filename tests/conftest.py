@@ -13,6 +13,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.site.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -35,14 +36,14 @@ def site(tmp_path):
 
 @pytest.fixture(scope="session")
 def _enrolled_database(tmp_path_factory):
-    from accessctl.site.enrollment.enrollment import enroll_many
+    from accessctl.site.enrollment.folders import enroll_many
     from accessctl.site.gallery import LiveGallery
     from accessctl.site.sources import Source
     from tests.faces import photo_path
 
     photos = [(name, [Source.at(photo_path(n, k)) for k in range(1, 8)]) for name, n in MEMBERS.items()]
     with closing(Site(tmp_path_factory.mktemp("enrolled"))) as site:
-        assert all(receipt.accepted for receipt in enroll_many(LiveGallery(site), photos))
+        assert all(receipt.accepted for receipt in enroll_many(LiveGallery(site), COMMAND_LINE, photos))
     return site.database_file
 
 

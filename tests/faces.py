@@ -7,6 +7,8 @@ from accessctl.vision.finder import find_faces
 from accessctl.vision.photos import read_photo
 
 PEOPLE = [5, 6, 10, 11, 12, 16, 18, 22, 26, 27, 34, 35, 40]
+STRANGER = 26
+"""Somebody who looks nothing like person 5."""
 
 
 def photo_path(person, number):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from accessctl.actor import COMMAND_LINE, Role
 from accessctl.cli.context import open_site
 from accessctl.cli.output import JsonFlag, print_rows, say
 
@@ -21,7 +22,7 @@ def list_admins(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List who can sign in to the panel."""
     from accessctl.site.staff import admins
 
-    if everybody := admins.everybody(open_site(context)):
+    if everybody := admins.everybody(open_site(context), COMMAND_LINE):
         print_rows(map(asdict, everybody), ("name", "role"), as_json)
     else:
         say("There are no admins yet. Start with: accessctl admin add NAME")
@@ -30,25 +31,20 @@ def list_admins(context: typer.Context, as_json: JsonFlag = False) -> None:
 @app.command()
 def add(context: typer.Context, name: str, role: RoleOption = "admin") -> None:
     """Add an admin. The password is asked for, or read from standard input."""
-    from accessctl.site import audit
     from accessctl.site.staff import admins
-    from accessctl.store.admins import Role
 
     site = open_site(context)
-    admin = admins.add(site, name, Role(role), _ask_password())
-    audit.note(site, audit.COMMAND_LINE, "added an admin", detail=f"{admin.name}, as {role}")
+    admin = admins.add(site, COMMAND_LINE, name, Role(role), _ask_password())
     say(f"Added {admin.name}, as {role}.")
 
 
 @app.command()
 def reset_password(context: typer.Context, name: str) -> None:
     """Set an admin's password, and sign them out everywhere."""
-    from accessctl.site import audit
     from accessctl.site.staff import admins
 
     site = open_site(context)
-    admin = admins.set_password(site, admins.named(site, name).id, _ask_password())
-    audit.note(site, audit.COMMAND_LINE, "reset a password", detail=admin.name)
+    admin = admins.set_password(site, COMMAND_LINE, admins.named(site, name).id, _ask_password())
     say(f"Changed the password of {admin.name}.")
 
 
@@ -59,25 +55,20 @@ def pair_kiosk(
     door: Annotated[str | None, typer.Option(help="The door's id. By default the first.")] = None,
 ) -> None:
     """Print a code to type at /kiosk on the screen by a door."""
-    from accessctl.site import audit
     from accessctl.site.staff import tokens
 
     site = open_site(context)
-    print(tokens.offer_pairing(site, name, door or next(iter(site.settings.doors))))
-    audit.note(site, audit.COMMAND_LINE, "made a pairing code", detail=name)
+    print(tokens.offer_pairing(site, COMMAND_LINE, name, door or next(iter(site.settings.doors))))
     say(f"It works once, within {tokens.PAIRING_MINUTES} minutes.")
 
 
 @token_app.command("add")
 def add_token(context: typer.Context, name: str, role: RoleOption = "viewer") -> None:
     """Make an API token, and print it once."""
-    from accessctl.site import audit
     from accessctl.site.staff import tokens
-    from accessctl.store.admins import Role
 
     site = open_site(context)
-    print(tokens.issue(site, name, Role(role)))
-    audit.note(site, audit.COMMAND_LINE, "made an API token", detail=f"{name}, as {role}")
+    print(tokens.issue(site, COMMAND_LINE, name, Role(role)))
 
 
 @token_app.command("list")
@@ -85,7 +76,7 @@ def list_tokens(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List API tokens and kiosks."""
     from accessctl.site.staff import tokens
 
-    if held := tokens.all_tokens(open_site(context)):
+    if held := tokens.all_tokens(open_site(context), COMMAND_LINE):
         print_rows(map(asdict, held), ("name", "role", "door"), as_json)
     else:
         say("There are no tokens. Make one with: accessctl admin token add NAME")
@@ -94,12 +85,11 @@ def list_tokens(context: typer.Context, as_json: JsonFlag = False) -> None:
 @token_app.command()
 def revoke(context: typer.Context, name: str) -> None:
     """Revoke an API token, or unpair a kiosk."""
-    from accessctl.site import audit
     from accessctl.site.staff import tokens
 
     site = open_site(context)
-    token = tokens.revoke(site, name)
-    audit.note(site, audit.COMMAND_LINE, "revoked a token", detail=token.name)
+    token = tokens.named(site, name)
+    tokens.revoke(site, COMMAND_LINE, token.id)
     say(f"Revoked {token.name}.")
 
 

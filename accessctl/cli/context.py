@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.cli.output import progress_bar, say
 from accessctl.errors import UserError
 from accessctl.site.site import Site, default_folder
@@ -41,6 +42,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def note_action(site: Site, action: str, person_id: str | None = None, detail: str = "") -> None:
+    """Audit something that has no transaction of its own."""
     from accessctl.site import audit
 
-    audit.note(site, audit.COMMAND_LINE, action, person_id, detail)
+    audit.note(site, COMMAND_LINE, action, person_id, detail)

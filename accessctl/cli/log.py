@@ -13,7 +13,7 @@ from accessctl.cli.output import JsonFlag, print_json, say
 from accessctl.errors import UserError
 
 if TYPE_CHECKING:
-    from accessctl.store.events import Event
+    from accessctl.site.log import Event
 
 _SHOWN = 50
 _WHEN = "2027-01-31, 2027-01-31T18:00, today, yesterday, or an age such as 30m, 2h or 7d."
@@ -43,8 +43,8 @@ def log(
 ) -> None:
     """Show decisions and alarms, oldest first."""
     from accessctl.site import log
+    from accessctl.site.log import Filter, Outcome
     from accessctl.site.people import people
-    from accessctl.store.events import Filter, Outcome
 
     if as_csv and (as_json or follow):
         raise UserError("--csv goes with neither --json nor --follow.")

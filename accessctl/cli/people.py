@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from accessctl.cli.context import confirm, note_action, open_site
+from accessctl.actor import COMMAND_LINE
+from accessctl.cli.context import confirm, open_site
 from accessctl.cli.output import JsonFlag, print_rows, say
 
 app = typer.Typer(help="List, rename, suspend and erase people.")
@@ -38,9 +39,21 @@ def add(context: typer.Context, name: str) -> None:
     from accessctl.site.people import people
 
     site = open_site(context)
-    person = people.add(site, name)
-    note_action(site, "added a person", person.id)
+    person = people.add(site, COMMAND_LINE, name)
     say(f"Added {person.name}.")
+
+
+@app.command()
+def consent(
+    context: typer.Context, name: Name, taken_by: Annotated[str, typer.Option(help="Who asked them.")]
+) -> None:
+    """Record that somebody agrees to face recognition."""
+    from accessctl.site.people import people
+
+    site = open_site(context)
+    person = people.named(site, name)
+    people.record_consent(site, COMMAND_LINE, person.id, taken_by)
+    say(f"Recorded the consent of {person.name}.")
 
 
 @app.command()
@@ -50,8 +63,7 @@ def pin(context: typer.Context, name: Name) -> None:
 
     site = open_site(context)
     person = people.named(site, name)
-    print(pins.issue_pin(site, person.id))
-    note_action(site, "issued a PIN", person.id)
+    print(pins.issue_pin(site, COMMAND_LINE, person.id))
 
 
 @app.command()
@@ -61,9 +73,8 @@ def rename(context: typer.Context, name: Name, new_name: str) -> None:
 
     site = open_site(context)
     person = people.named(site, name)
-    people.rename(site, person.id, new_name)
-    note_action(site, "renamed", person.id)
-    say(f"Renamed {person.name} to {people.name_of(site, person.id)}.")
+    renamed = people.change(site, COMMAND_LINE, person.id, name=new_name)
+    say(f"Renamed {person.name} to {renamed.name}.")
 
 
 @app.command()
@@ -86,8 +97,7 @@ def erase(context: typer.Context, name: Name, yes: YesFlag = False) -> None:
     site = open_site(context)
     person = people.named(site, name)
     confirm(f"Erase {person.name}? No backup will bring them back.", yes)
-    erasure.erase(site, person.id)
-    note_action(site, "erased a person")
+    erasure.erase(site, COMMAND_LINE, person.id)
     say(f"Erased {person.name}.")
 
 
@@ -96,6 +106,5 @@ def _set_suspended(context: typer.Context, name: str, suspended: bool) -> str:
 
     site = open_site(context)
     person = people.named(site, name)
-    people.set_suspended(site, person.id, suspended)
-    note_action(site, "suspended" if suspended else "resumed", person.id)
+    people.change(site, COMMAND_LINE, person.id, suspended=suspended)
     return person.name

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.cli.context import open_site
 from accessctl.cli.output import JsonFlag, complain, print_rows, say
 from accessctl.errors import UserError
@@ -21,16 +22,13 @@ def import_roster(
     as_json: JsonFlag = False,
 ) -> None:
     """Add and update people from a spreadsheet's CSV."""
-    from accessctl.site import audit
     from accessctl.site.people.roster import merge
     from accessctl.site.people.roster.sheet import read_sheet
 
     site = open_site(context)
     with file.open("rb") as stream:
         sheet = read_sheet(stream, encoding, date_order)
-    result = merge.preview(site, sheet) if preview else merge.apply(site, sheet)
-    if not preview:
-        audit.note(site, audit.COMMAND_LINE, "imported a roster", detail=result.summary)
+    result = merge.preview(site, sheet) if preview else merge.apply(site, COMMAND_LINE, sheet)
     columns = ("valid_from", "valid_until", "suspended")
     rows = (
         {"name": change.record.name, "action": change.action}
@@ -54,7 +52,6 @@ def export_person(
     context: typer.Context, name: str, file: Annotated[Path, typer.Argument(help="The ZIP file to make.")]
 ) -> None:
     """Write all that is held about somebody into a ZIP file."""
-    from accessctl.site import audit
     from accessctl.site.people import export, people
     from accessctl.site.site import written_whole
 
@@ -65,6 +62,5 @@ def export_person(
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}.")
     with written_whole(file) as partial, partial.open("wb") as stream:
-        stream.writelines(export.as_zip(site, person.id))
-    audit.note(site, audit.COMMAND_LINE, "exported their data", person.id)
+        stream.writelines(export.as_zip(site, COMMAND_LINE, person.id))
     say(f"Wrote {file}.")

@@ -17,7 +17,7 @@ from accessctl.errors import UserError
 
 if TYPE_CHECKING:
     from accessctl.service.service import Service
-    from accessctl.store.events import Event
+    from accessctl.site.log import Event
 
 
 def run(

@@ -1,19 +1,23 @@
 """``retrain``, ``doctor``, ``backup`` and ``restore``."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.cli.context import confirm, note_action, open_gallery, open_site
 from accessctl.cli.output import JsonFlag, print_json, progress_bar, say
 from accessctl.cli.people import YesFlag
 
+_LISTED = 5
+
 
 def retrain(context: typer.Context, as_json: JsonFlag = False) -> None:
-    """Rebuild all templates, and list weak enrollments and look-alikes."""
-    from accessctl.site.enrollment import retraining
+    """Rebuild all templates, and point out doubtful photos and look-alikes."""
+    from accessctl.site.enrollment import photos, retraining
     from accessctl.site.people import people
 
     gallery = open_gallery(context)
@@ -21,16 +25,39 @@ def retrain(context: typer.Context, as_json: JsonFlag = False) -> None:
     with progress_bar("Retraining") as progress:
         report = retraining.retrain(gallery, progress)
     names = {person.id: person.name for person in people.everybody(gallery.site)}
-    weak = {names.get(person_id): why for person_id, why in report.weak.items()}
-    pairs = [(names.get(one), names.get(other)) for one, other, _ in report.look_alikes]
+    few = [names[person_id] for person_id in report.few_photos if person_id in names]
+    pairs = [
+        (names[one], names[other]) for one, other, _ in report.look_alikes if {one, other} <= names.keys()
+    ]
+    doubtful = {
+        person.name: [number for number, face in enumerate(faces, 1) if face.is_doubtful]
+        for person, faces in photos.doubtful_records(gallery.site)
+    }
     if as_json:
-        print_json(asdict(report) | {"weak": weak, "look_alikes": pairs})
+        print_json(asdict(report) | {"doubtful": doubtful, "few_photos": few, "look_alikes": pairs})
         return
     print(f"Retrained. People: {report.people}. Faces: {report.faces}.")
-    for name, why in weak.items():
-        print(f"Weak enrollment: {name}: {why}")
-    for one, other in pairs:
-        print(f"Look-alikes: {one} and {other}")
+    _print_finding(
+        [f"{name} (photo {', '.join(map(str, numbers))})" for name, numbers in doubtful.items()],
+        "Photos that may show somebody else",
+        "Open the panel's Model page, and remove or confirm each. Until then, whoever it shows can get in.",
+    )
+    _print_finding(
+        [f"{one} and {other}" for one, other in pairs],
+        "Look-alikes",
+        "Check that each pair is two people, and that no photo is in the wrong record.",
+    )
+    _print_finding(
+        few,
+        f"People with fewer than {retraining.ADVISED_FACES} photos",
+        "More photos, taken at the door, get them in sooner.",
+    )
+
+
+def _print_finding(items: Sequence[str], title: str, advice: str) -> None:
+    if items:
+        rest = f"; and {len(items) - _LISTED} more, which --json lists" if len(items) > _LISTED else ""
+        print(f"{title}: {'; '.join(items[:_LISTED])}{rest}.\n  {advice}")
 
 
 def doctor(context: typer.Context, as_json: JsonFlag = False) -> None:
@@ -57,18 +84,19 @@ def backup(context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay
 
     site = open_site(context)
     with progress_bar("Backing up"):
-        back_up(site, file)
-    note_action(site, "made a backup")
+        back_up(site, COMMAND_LINE, file)
     say(f"Saved {site.folder} in {file}. It holds faces: keep it private.")
 
 
 def restore(context: typer.Context, file: Path, yes: YesFlag = False) -> None:
     """Check a backup, then replace the site's data with it."""
-    from accessctl.site.upkeep import backup
+    from accessctl.site.upkeep import restore
 
     site = open_site(context)
     confirm(f"Replace the people, rules and log of {site.folder} with those in {file}?", yes)
     with progress_bar("Restoring"):
-        set_aside = backup.restore(site, file)
-    note_action(site, "restored a backup")
-    say("Restored." + (f" What it replaced is in {set_aside}." if set_aside else ""))
+        result = restore.restore(site, COMMAND_LINE, file)
+    outcome = "Restored, but in lockdown." if result.locked_down else "Restored."
+    say(outcome + (f" What it replaced is in {result.set_aside}." if result.set_aside else ""))
+    for remark in result.remarks:
+        say(remark)

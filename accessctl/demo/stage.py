@@ -8,10 +8,11 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.demo.visitors import StagedCamera, orl_photo, visitor
 from accessctl.progress import Progress
 from accessctl.service.service import Service
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import folders
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import people
 from accessctl.site.site import Site
@@ -80,8 +81,8 @@ def staged_site(progress: Progress) -> Iterator[Stage]:
     photos = [(_name(n), [Source.at(orl_photo(n, number)) for number in _ENROLLED_PHOTOS]) for n in _MEMBERS]
     with tempfile.TemporaryDirectory(prefix="accessctl-demo-") as folder, closing(Site(Path(folder))) as site:
         site.config_file.write_text(_CONFIG)
-        list(enrollment.enroll_many(LiveGallery(site), photos, progress))
-        people.set_suspended(site, people.named(site, _name(_SUSPENDED)).id, True)
+        list(folders.enroll_many(LiveGallery(site), COMMAND_LINE, photos, progress))
+        people.change(site, COMMAND_LINE, people.named(site, _name(_SUSPENDED)).id, suspended=True)
         stage = Stage(site)
         with stage.service:
             yield stage

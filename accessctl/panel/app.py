@@ -8,7 +8,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from accessctl.errors import NotFoundError, UserError
+from accessctl.errors import ForbiddenError, NotFoundError, StoreError, UserError
 from accessctl.panel import guard, kiosk, wording
 from accessctl.panel.api import events as events_api
 from accessctl.panel.api import monitoring
@@ -28,8 +28,6 @@ from accessctl.panel.pages import (
 from accessctl.panel.replies import go, is_scripted
 from accessctl.panel.state import Panel
 from accessctl.site.staff import admins
-from accessctl.store import facts
-from accessctl.store.database import StoreError
 
 logger = logging.getLogger(__name__)
 
@@ -37,15 +35,13 @@ logger = logging.getLogger(__name__)
 def create_app(panel: Panel) -> Flask:
     site = panel.service.site
     settings = site.settings.panel
-    with site.db.read() as connection:
-        site_id = facts.get(connection, "site_id") or ""
     secure = settings.uses_tls or bool(settings.proxy)
     app = Flask(__package__)
     app.extensions["panel"] = panel
     app.config.update(
         SECRET_KEY=admins.cookie_key(site),
         # Cookies ignore ports, so two sites on one machine need different names.
-        SESSION_COOKIE_NAME=f"{'__Host-' if secure else ''}accessctl-{site_id[:8]}",
+        SESSION_COOKIE_NAME=f"{'__Host-' if secure else ''}accessctl-{site.id[:8]}",
         SESSION_COOKIE_SECURE=secure,
         SESSION_COOKIE_SAMESITE="Lax",
         PROVIDE_AUTOMATIC_OPTIONS=False,
@@ -98,6 +94,8 @@ def _status_and_message(error: Exception) -> tuple[HTTPStatus, str]:
             return HTTPStatus(error.code or 500), error.description or ""
         case StoreError():
             return HTTPStatus.SERVICE_UNAVAILABLE, str(error)
+        case ForbiddenError():
+            return HTTPStatus.FORBIDDEN, str(error)
         case NotFoundError():
             return HTTPStatus.NOT_FOUND, str(error)
         case UserError():

@@ -9,13 +9,14 @@ from flask import Response, abort, current_app, g, request, session
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import ServiceUnavailable, Unauthorized
 
+from accessctl.actor import Actor, Role
 from accessctl.panel import hosts
 from accessctl.panel.state import Slow, panel, site
 from accessctl.site import audit
 from accessctl.site.people.roster import sheet
 from accessctl.site.staff import admins, tokens
-from accessctl.store.admins import Admin, Role
-from accessctl.store.tokens import Token
+from accessctl.site.staff.admins import Admin
+from accessctl.site.staff.tokens import Token
 
 ANYBODY: Literal["anybody"] = "anybody"
 MAX_UPLOAD_BYTES = 100_000_000
@@ -66,8 +67,7 @@ def admit() -> None:
         abort(403)
     if access.role != ANYBODY:
         g.user = _identify(access.role)
-        if not g.user.role.includes(access.role):
-            abort(403, f"That needs the {access.role} role, and yours is {g.user.role}.")
+        actor().require(access.role)
     if access.slow:
         if not panel.slots[access.slow].acquire(blocking=False):
             raise ServiceUnavailable(f"Too many {access.slow} at once. Try again shortly.", retry_after=2)
@@ -94,11 +94,15 @@ def may(role: str) -> bool:
     return "user" in g and g.user.role.includes(Role(role))
 
 
-def actor() -> str:
-    return f"{g.user.name} (API)" if is_api() else g.user.name
+def actor() -> Actor:
+    """Whoever sent this request, as the use cases know them."""
+    if isinstance(g.user, Admin):
+        return admins.actor_of(g.user)
+    return Actor(f"{g.user.name} ({'API' if is_api() else 'kiosk'})", g.user.role)
 
 
 def note(action: str, person_id: str | None = None, detail: str = "") -> None:
+    """Audit something that has no transaction of its own."""
     audit.note(site, actor(), action, person_id, detail)
 
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from accessctl.errors import UserError
 from accessctl.panel.state import site
 from accessctl.site import log
+from accessctl.site.log import Filter, Outcome
 from accessctl.site.sources import Source
-from accessctl.store.events import Filter, Outcome
 
 Number = Annotated[int, Field(ge=0, lt=10**15)]
 """Small enough for the database."""

@@ -6,16 +6,15 @@ from datetime import timedelta
 from flask import Blueprint, Response, current_app, g, jsonify, render_template, request, session, url_for
 
 from accessctl.access.rules import Mode, Refusal
+from accessctl.actor import Role
 from accessctl.panel import live
 from accessctl.panel.guard import ANYBODY, allow, kiosk_cookie
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.panel.wording import sentence
 from accessctl.service.door import Door
-from accessctl.site import audit
+from accessctl.site.log import Event, Kind, Relay
 from accessctl.site.staff import admins, tokens
-from accessctl.store.admins import Role
-from accessctl.store.events import Event, Kind, Relay
 from accessctl.visits.sighting import Prompt
 
 _RESULT_SECONDS = 3
@@ -40,10 +39,9 @@ def pair() -> Response:
     panel.count(
         "10 per minute", "pairing", request.remote_addr or "", message="Too many tries. Wait a minute."
     )
-    token, secret = tokens.pair(site, request.form.get("code", ""))
+    secret = tokens.pair(site, request.form.get("code", ""))
     # Whoever paired the screen is about to walk away from it.
     admins.sign_out(site, session.pop("secret", ""))
-    audit.note(site, token.name, "was paired as a kiosk", detail=token.door or "")
     return _remember(go(url_for("kiosk.screen")), secret)
 
 

@@ -17,9 +17,9 @@ from werkzeug.local import LocalProxy
 
 from accessctl.service.service import Service
 from accessctl.service.worker import give_way
+from accessctl.site.log import Event
 from accessctl.site.site import Site
 from accessctl.site.staff import admins, tokens
-from accessctl.store.events import Event
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
@@ -55,7 +55,7 @@ _PICTURE_SECONDS = 1 / 20
 class Panel:
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.setup_token = None if admins.everybody(service.site) else tokens.new_code(4)
+        self.setup_token = None if admins.is_set_up(service.site) else tokens.new_code(4)
         self.stopping = threading.Event()
         self.slots = {kind: threading.Semaphore(most) for kind, most in MAX_AT_ONCE.items()}
         self.coaching: dict[str, tuple[float, str]] = {}

@@ -4,8 +4,8 @@ from datetime import date, datetime
 
 from accessctl.access.rules import Refusal
 from accessctl.panel.state import site
-from accessctl.store.events import Event, Kind, Relay
-from accessctl.store.people import Person
+from accessctl.site.log import Event, Kind, Relay
+from accessctl.site.people.people import Person
 from accessctl.visits.advice import advise
 
 ENTRY = {"face": "Face", "face_and_pin": "Face and PIN", "face_or_pin": "Face or PIN"}
@@ -33,9 +33,9 @@ _GRANTS = {
     Kind.VISIT: "Several frames agreed on who this was, and the rules let them use this door at this time.",
     Kind.PIN: "The PIN was right, and the rules let its owner use this door at this time.",
     Kind.EXIT: "Somebody pressed the exit button, which works even in a lockdown.",
-    Kind.REMOTE: "Somebody unlocked the door from afar. If it was from the panel, the trail says who.",
+    Kind.REMOTE: "Somebody unlocked the door from afar. If it was from the panel, the audit log says who.",
     Kind.HOLD_OPEN: "The door is held open in the hours that config.toml gives it.",
-    Kind.MODE: "An admin changed the door's mode. The trail says who.",
+    Kind.MODE: "An admin changed the door's mode. The audit log says who.",
     Kind.ALARM: "An alarm is logged when it begins and when it clears. Active ones are on the dashboard.",
 }
 _REFUSALS: dict[str, str] = {

@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from accessctl.errors import UserError
+from accessctl.errors import StoreError, UserError
 from accessctl.site import entry
 from accessctl.site.site import Site
-from accessctl.store.database import StoreError
 from accessctl.store.events import Event, Kind, Outcome
 
 DATABASE = "database"

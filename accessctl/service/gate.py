@@ -10,12 +10,12 @@ from functools import partial
 
 from accessctl.access.contact import ContactWatch
 from accessctl.access.rules import Mode
+from accessctl.errors import StoreError
 from accessctl.hardware.lock import Lock
 from accessctl.hardware.relays import make_relay
 from accessctl.service.alarms import DATABASE, Alarms
 from accessctl.site import entry
 from accessctl.site.site import Site
-from accessctl.store.database import StoreError
 from accessctl.store.events import Event, Kind, Outcome, Relay
 
 _TICK_SECONDS = 0.2

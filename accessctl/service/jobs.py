@@ -8,7 +8,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from accessctl.service.alarms import Alarms
 from accessctl.service.trainer import Trainer
 from accessctl.site.site import Site
-from accessctl.site.upkeep import backup, retention
+from accessctl.site.upkeep import archive, backup, retention
 from accessctl.store import facts
 
 _NIGHTLY = {"hour": 4, "minute": 15}
@@ -46,7 +46,7 @@ class Jobs:
                 job.modify(next_run_time=now)
 
     def hourly(self) -> None:
-        self._run("clean-up", retention.expire_pictures, backup.remove_scratch)
+        self._run("clean-up", retention.expire_pictures, archive.remove_scratch)
 
     def nightly(self) -> None:
         self._run("retention", retention.expire_records, _note_night)

@@ -8,10 +8,16 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
-from accessctl.errors import UserError
+from accessctl.actor import Actor, Role
+from accessctl.errors import NotFoundError, UserError
 from accessctl.site.site import Site
-from accessctl.store import events
-from accessctl.store.events import Event, Filter
+from accessctl.store import activity, events
+from accessctl.store.events import EVERYTHING as EVERYTHING
+from accessctl.store.events import Event as Event
+from accessctl.store.events import Filter as Filter
+from accessctl.store.events import Kind as Kind
+from accessctl.store.events import Outcome as Outcome
+from accessctl.store.events import Relay as Relay
 
 FIELDS = (
     *("number", "id", "time", "door", "kind", "outcome", "granted", "person", "person_id", "reason"),
@@ -41,8 +47,28 @@ def everything(site: Site, wanted: Filter) -> Iterator[Event]:
         last = page[-1].number
 
 
+def get(site: Site, number: int) -> Event:
+    with site.db.read() as connection:
+        if event := events.get(connection, number):
+            return event
+    raise NotFoundError("There is no such entry. It may be older than the log is kept.")
+
+
+def picture(site: Site, actor: Actor, number: int) -> bytes | None:
+    """The portrait that was kept with a refusal."""
+    actor.require(Role.ADMIN)
+    with site.db.read() as connection:
+        return events.picture(connection, number)
+
+
+def count_between(site: Site, outcome: Outcome, periods: Iterable[tuple[datetime, datetime]]) -> list[int]:
+    """How many events had this outcome in each period."""
+    with site.db.read() as connection:
+        return [activity.count_between(connection, outcome, start, end) for start, end in periods]
+
+
 def newest_number(site: Site) -> int:
-    return next((event.number for event in latest(site, events.EVERYTHING, 1)), 0)
+    return next((event.number for event in latest(site, EVERYTHING, 1)), 0)
 
 
 def follow(site: Site, wanted: Filter, after: int) -> Iterator[list[Event]]:

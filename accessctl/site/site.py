@@ -1,5 +1,6 @@
 """A site: the folder with one installation's configuration, database and models."""
 
+import errno
 import fcntl
 import os
 import shutil
@@ -13,7 +14,7 @@ from zoneinfo import ZoneInfo
 from accessctl import shipped
 from accessctl.access.clock import ClockWatch
 from accessctl.config.file import read_toml
-from accessctl.errors import NotFoundError, UserError
+from accessctl.errors import NotFoundError, StoreError, UserError
 
 if TYPE_CHECKING:
     from accessctl.config.settings import Settings
@@ -30,6 +31,7 @@ class Site:
         self.database_file = self.gallery_folder / "accessctl.db"
         self.model_folder = self.folder / "models" / "site"
         self.network_folder = self.folder / "models" / "published"
+        self._marker = self.gallery_folder / "had-a-database"
         self.clock = ClockWatch()
         try:
             self.is_new = not self.config_file.exists()
@@ -45,19 +47,31 @@ class Site:
 
     @cached_property
     def db(self) -> "Database":
-        from accessctl.store.database import Database, StoreError
+        from accessctl.store.database import Database
 
         # A lost database must not pass for a new site, with no lockdown and nothing worth backing up.
-        marker = self.gallery_folder / "had-a-database"
-        if marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
+        if self._marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
             raise StoreError(
                 f"The database {self.database_file} is missing or empty. Restore a backup or, "
-                f"to start again with nobody enrolled, delete {marker}."
+                f"to start again with nobody enrolled, delete {self._marker}."
             )
-        database = Database(self.database_file)
-        if not marker.exists():
-            marker.touch(0o600)
+        database = Database(self.database_file, self._back_up_before_migrating)
+        if not self._marker.exists():
+            self._marker.touch(0o600)
         return database
+
+    @property
+    def has_data(self) -> bool:
+        """Whether the site has a database, or has had one and lost it."""
+        return self._marker.exists() or self.database_file.exists()
+
+    @property
+    def id(self) -> str:
+        """Random, and made with the database."""
+        from accessctl.store import facts
+
+        with self.db.read() as connection:
+            return facts.get(connection, "site_id") or ""
 
     @cached_property
     def door_ids(self) -> list[str]:
@@ -92,6 +106,11 @@ class Site:
             except BlockingIOError:
                 raise UserError(f"accessctl is already running on {self.folder}. {otherwise}") from None
             yield
+
+    def _back_up_before_migrating(self, database: "Database") -> None:
+        from accessctl.site.upkeep.backup import back_up_before_migrating
+
+        back_up_before_migrating(self, database)
 
     def _lay_out(self) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -136,5 +155,9 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        # Some network file systems cannot sync a folder.
+        if error.errno != errno.EINVAL or not path.is_dir():
+            raise
     finally:
         os.close(descriptor)

@@ -2,29 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
 
+from accessctl.actor import Role
 from accessctl.store.names import name_key
-from accessctl.store.panel_schema import admins, sessions, tokens
+from accessctl.store.panel_schema import admins, sessions
 from accessctl.store.schema import new_id
-
-
-class Role(StrEnum):
-    VIEWER = "viewer"
-    ENROLLER = "enroller"
-    ADMIN = "admin"
-    KIOSK = "kiosk"
-    """A paired screen. It has none of the others' rights, and they have none of its."""
-
-    def includes(self, other: "Role") -> bool:
-        return self is other or (self in STAFF and other in STAFF[: STAFF.index(self)])
-
-
-STAFF = (Role.VIEWER, Role.ENROLLER, Role.ADMIN)
-"""Each may do all that the one before may."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,16 +70,6 @@ def delete_session(connection: Connection, digest: str) -> None:
 
 def delete_sessions_of(connection: Connection, admin_id: str) -> None:
     connection.execute(sessions.delete().where(sessions.c.admin_id == admin_id))
-
-
-def carry_over(live: Connection, restored: Connection) -> None:
-    """So that a restore brings back no old password, removed admin or revoked token."""
-    if not everybody(live):
-        return
-    for table in (admins, tokens):
-        restored.execute(table.delete())
-        for row in live.execute(select(table)).mappings():
-            restored.execute(table.insert().values(dict(row)))
 
 
 def _admin(row: Row[*tuple[Any, ...]]) -> Admin:

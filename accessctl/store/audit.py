@@ -1,16 +1,16 @@
-"""Queries on the trail of what admins did."""
+"""Queries on the audit log."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, select
 
-from accessctl.store.panel_schema import trail
+from accessctl.store.panel_schema import audit_log
 from accessctl.store.schema import names, people
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class AuditEntry:
     number: int
     time: datetime
     actor: str
@@ -24,7 +24,7 @@ class Note:
 def add(connection: Connection, actor: str, action: str, person_id: str | None, detail: str) -> None:
     unless_erased = select(people.c.id).where(people.c.id == person_id).scalar_subquery()
     connection.execute(
-        trail.insert().values(
+        audit_log.insert().values(
             time=datetime.now(UTC), actor=actor, action=action, person_id=unless_erased, detail=detail
         )
     )
@@ -32,16 +32,16 @@ def add(connection: Connection, actor: str, action: str, person_id: str | None, 
 
 def page(
     connection: Connection, limit: int | None, before: int | None = None, person_id: str | None = None
-) -> list[Note]:
+) -> list[AuditEntry]:
     """Newest first."""
-    name = select(names.c.name).where(names.c.person_id == trail.c.person_id).scalar_subquery()
-    query = select(trail, name).order_by(trail.c.number.desc()).limit(limit)
+    name = select(names.c.name).where(names.c.person_id == audit_log.c.person_id).scalar_subquery()
+    query = select(audit_log, name).order_by(audit_log.c.number.desc()).limit(limit)
     if before is not None:
-        query = query.where(trail.c.number < before)
+        query = query.where(audit_log.c.number < before)
     if person_id:
-        query = query.where(trail.c.person_id == person_id)
-    return [Note(*row) for row in connection.execute(query)]
+        query = query.where(audit_log.c.person_id == person_id)
+    return [AuditEntry(*row) for row in connection.execute(query)]
 
 
-def delete_before(connection: Connection, time: datetime) -> None:
-    connection.execute(trail.delete().where(trail.c.time < time))
+def delete_before(connection: Connection, time: datetime) -> int:
+    return connection.execute(audit_log.delete().where(audit_log.c.time < time)).rowcount

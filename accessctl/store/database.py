@@ -1,15 +1,16 @@
 """Opens the SQLite file, runs transactions, and turns its failures into plain words."""
 
+import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, create_engine, exc
 
-from accessctl.errors import UserError
+from accessctl.errors import StoreError
 from accessctl.store import migrations
 from accessctl.store.schema import PAGE_BYTES
 
@@ -26,13 +27,9 @@ _CAUSES = {
 }
 
 
-class StoreError(UserError):
-    """The database cannot be used just now."""
-
-
 class Database:
-    def __init__(self, path: Path) -> None:
-        """Open the database, creating or migrating it as needed."""
+    def __init__(self, path: Path, before_migrating: Callable[["Database"], None] | None = None) -> None:
+        """Open the database, creating or migrating it as needed. A new one needs no ``before_migrating``."""
         self.path = path.absolute()
         if not path.exists():
             # SQLite gives its journal the permissions of this file.
@@ -46,8 +43,10 @@ class Database:
             hide_parameters=True,
         )
         with self.read() as connection:
-            current = migrations.is_current(connection)
-        if not current:
+            revision = migrations.revision_of(connection)
+        if revision != migrations.known_revisions()[-1]:
+            if revision and before_migrating:
+                before_migrating(self)
             with self.write() as connection:
                 migrations.upgrade(connection)
 
@@ -64,21 +63,21 @@ class Database:
         if not self.path.exists():
             # Open connections would go on writing to the deleted file.
             raise self._failure(sqlite3.SQLITE_CANTOPEN)
-        with self._connection() as connection:
+        with self._sole_writer(), self._connection() as connection:
             # Decide on what the file holds, so that cached pages cannot hide damage to it.
             connection.exec_driver_sql("PRAGMA shrink_memory")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
 
-    def empty_journal(self, patience: float = 30) -> bool:
+    def empty_journal(self, timeout: float = 30) -> bool:
         """Move the journal into the database and cut it to nothing, unless readers keep it in use."""
-        give_up = time.monotonic() + patience
+        give_up = time.monotonic() + timeout
         with self._connection() as connection:
             # Doors cannot write while a checkpoint waits, so it tries often and never waits.
             connection.exec_driver_sql("PRAGMA busy_timeout = 0")
             try:
-                while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                while not self._checkpoint(connection):
                     if time.monotonic() > give_up:
                         return False
                     time.sleep(0.02)
@@ -91,13 +90,36 @@ class Database:
         with self._connection() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
 
-    def verify(self) -> None:
+    def verify(self, table: str | None = None) -> None:
+        """Raise if the database is damaged, or if this one table of it is."""
         with self.read() as connection:
-            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+            if connection.exec_driver_sql(f"PRAGMA quick_check({table or 1})").scalar() != "ok":
                 raise self._failure(sqlite3.SQLITE_CORRUPT)
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _checkpoint(self, connection: Connection) -> bool:
+        with self._sole_writer():
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+
+    @contextmanager
+    def _sole_writer(self) -> Iterator[None]:
+        """Keep out every other thread and process of accessctl that would write or checkpoint.
+
+        Up to version 3.51.2, SQLite can lose a commit that races with a checkpoint, including the automatic
+        one after another commit. The lock is on the folder, since closing any descriptor of the file itself
+        would drop SQLite's own locks.
+        """
+        folder, give_up = os.open(self.path.parent, os.O_RDONLY), time.monotonic() + BUSY_TIMEOUT
+        try:
+            while not _try_lock(folder):
+                if time.monotonic() > give_up:
+                    raise self._failure(sqlite3.SQLITE_BUSY)
+                time.sleep(0.001)
+            yield
+        finally:
+            os.close(folder)
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -134,3 +156,11 @@ class Database:
             """
         )
         return connection
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

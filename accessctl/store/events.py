@@ -174,9 +174,9 @@ def picture(connection: Connection, number: int) -> bytes | None:
     return connection.scalar(select(pictures.c.portrait).where(pictures.c.event_number == number))
 
 
-def delete_pictures(connection: Connection, of_members: bool, before: datetime | None = None) -> None:
+def delete_pictures(connection: Connection, of_members: bool, before: datetime | None = None) -> int:
     query = pictures.delete().where(pictures.c.person_id.is_not(None) == of_members)
-    connection.execute(query.where(pictures.c.time < before) if before else query)
+    return connection.execute(query.where(pictures.c.time < before) if before else query).rowcount
 
 
 def keep_newest_pictures(connection: Connection, count: int) -> None:

@@ -3,10 +3,20 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from enum import StrEnum
 
 from sqlalchemy import Connection, and_, bindparam, literal, select
 
-from accessctl.store.schema import Erasable, faces, new_id, revisions, templates
+from accessctl.store.schema import Erasable, face_reviews, faces, new_id, revisions, templates
+
+
+class Review(StrEnum):
+    """What is known about whether a face belongs in its record."""
+
+    DOUBTFUL = "doubtful"
+    """Retraining found it unlike the person's other faces."""
+    CONFIRMED = "confirmed"
+    """An admin has said that it shows the person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,12 +25,49 @@ class StoredFace:
     person_id: str
     digest: str
     created_at: datetime
+    review: Review | None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.review is Review.DOUBTFUL
+
+
+_FACES = select(faces.c.id, faces.c.person_id, faces.c.digest, faces.c.created_at, face_reviews.c.review)
 
 
 def of_person(connection: Connection, person_id: str) -> list[StoredFace]:
-    query = select(faces.c.id, faces.c.person_id, faces.c.digest, faces.c.created_at)
-    rows = connection.execute(query.where(faces.c.person_id == person_id).order_by(faces.c.created_at))
-    return [StoredFace(*row) for row in rows]
+    query = _FACES.outerjoin(face_reviews).where(faces.c.person_id == person_id).order_by(faces.c.created_at)
+    return [
+        StoredFace(row.id, row.person_id, row.digest, row.created_at, row.review and Review(row.review))
+        for row in connection.execute(query)
+    ]
+
+
+def set_review(connection: Connection, face_id: str, review: Review) -> None:
+    connection.execute(face_reviews.delete().where(face_reviews.c.face_id == face_id))
+    connection.execute(face_reviews.insert().values(face_id=face_id, review=review))
+
+
+def set_doubtful(connection: Connection, face_ids: Collection[str]) -> None:
+    """Mark these faces and no others as doubtful, except any that were confirmed or removed meanwhile."""
+    connection.execute(face_reviews.delete().where(face_reviews.c.review == Review.DOUBTFUL))
+    unreviewed = select(faces.c.id, literal(Review.DOUBTFUL.value)).where(
+        faces.c.id == bindparam("face"), faces.c.id.not_in(select(face_reviews.c.face_id))
+    )
+    for face_id in face_ids:
+        connection.execute(
+            face_reviews.insert().from_select(["face_id", "review"], unreviewed), {"face": face_id}
+        )
+
+
+def people_in_doubt(connection: Connection) -> list[str]:
+    """The ids of the people who have a doubtful face."""
+    doubtful = select(face_reviews.c.face_id).where(face_reviews.c.review == Review.DOUBTFUL)
+    return sorted(set(connection.scalars(select(faces.c.person_id).where(faces.c.id.in_(doubtful)))))
+
+
+def owner_of(connection: Connection, face_id: str) -> str | None:
+    return connection.scalar(select(faces.c.person_id).where(faces.c.id == face_id))
 
 
 def portrait(connection: Connection, face_id: str) -> bytes | None:
@@ -29,11 +76,12 @@ def portrait(connection: Connection, face_id: str) -> bytes | None:
 
 def add(
     connection: Connection, person_id: str, digest: str, portrait: bytes, version: str, template: bytes
-) -> None:
+) -> str:
     face_id = new_id()
     values = {"person_id": person_id, "digest": digest, "portrait": portrait, "created_at": datetime.now(UTC)}
     connection.execute(faces.insert(), {"id": face_id, **values})
     connection.execute(templates.insert(), {"face_id": face_id, "version": version, "template": template})
+    return face_id
 
 
 def delete(connection: Connection, person_id: str, face_id: str) -> bool:

@@ -1,4 +1,4 @@
-"""The tables of admins, their sessions, tokens and the trail. A change here needs a migration."""
+"""The tables of admins, their sessions, tokens and the audit log. A change here needs a migration."""
 
 from sqlalchemy import Column, Integer, String, Table
 
@@ -33,10 +33,11 @@ tokens = Table(
     Column("door", String),
     Column("pair_by", Utc),
     Column("created_at", Utc, nullable=False),
+    Column("made_by", String),
 )
 
-trail = Table(
-    "trail",
+audit_log = Table(
+    "audit_log",
     metadata,
     Column("number", Integer, primary_key=True),
     Column("time", Utc, nullable=False, index=True),

@@ -9,6 +9,8 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 from accessctl.store.names import name_key
 from accessctl.store.schema import faces, groups, memberships, names, new_id, people
 
+_MAX_WORDS, _MAX_WORD_LENGTH = 10, 1000
+
 
 @dataclass(frozen=True, slots=True)
 class Person:
@@ -22,6 +24,17 @@ class Person:
     consent_at: datetime | None
     consent_taken_by: str | None
     created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Expiry:
+    """Somebody's last day, when it was typed, and when their erasure was announced."""
+
+    person_id: str
+    name: str
+    last_day: date
+    set_at: datetime
+    announced_at: datetime | None
 
 
 _PEOPLE: Select[*tuple[Any, ...]] = select(
@@ -65,8 +78,11 @@ def count(connection: Connection, text: str = "", group_id: str | None = None) -
     return connection.execute(query).scalar_one()
 
 
-def expired_before(connection: Connection, day: date) -> list[str]:
-    return list(connection.scalars(select(people.c.id).where(people.c.valid_until < day)))
+def expired_before(connection: Connection, day: date) -> list[Expiry]:
+    set_at = func.coalesce(people.c.valid_until_set_at, people.c.created_at)
+    query = select(people.c.id, names.c.name, people.c.valid_until, set_at, people.c.erasure_announced_at)
+    rows = connection.execute(query.join_from(names, people).where(people.c.valid_until < day))
+    return [Expiry(*row) for row in rows]
 
 
 def add(connection: Connection, name: str) -> str:
@@ -81,6 +97,17 @@ def add(connection: Connection, name: str) -> str:
 
 def update(connection: Connection, person_id: str, **values: Any) -> None:
     connection.execute(people.update().where(people.c.id == person_id).values(values))
+
+
+def set_last_day(connection: Connection, person_id: str, day: date | None) -> None:
+    """The time until their erasure starts again."""
+    update(
+        connection,
+        person_id,
+        valid_until=day,
+        valid_until_set_at=datetime.now(UTC),
+        erasure_announced_at=None,
+    )
 
 
 def rename(connection: Connection, person_id: str, name: str) -> None:
@@ -105,20 +132,6 @@ def delete(connection: Connection, person_id: str) -> bool:
     return bool(connection.execute(people.delete().where(people.c.id == person_id)).rowcount)
 
 
-def carry_over_withdrawals(live: Connection, restored: Connection) -> None:
-    """So that a restore brings back no old PIN, and undoes no suspension or earlier last day."""
-    now = {row.id: row for row in live.execute(select(people))}
-    taken = {row.pin_number for row in now.values()}
-    before = restored.execute(select(people)).all()
-    restored.execute(people.update().values(pin_number=None, pin_hash=None))
-    for then in before:
-        current = now.get(then.id, then)
-        last_day = min(filter(None, (then.valid_until, current.valid_until)), default=None)
-        update(restored, then.id, suspended=then.suspended or current.suspended, valid_until=last_day)
-        if then.id in now or then.pin_number not in taken:
-            update(restored, then.id, pin_number=current.pin_number, pin_hash=current.pin_hash)
-
-
 def rewrite_names(connection: Connection) -> None:
     """Free every page of the names and write them anew, as SQLite can leave deleted rows in shared pages."""
     for statement in (
@@ -131,7 +144,9 @@ def rewrite_names(connection: Connection) -> None:
 
 
 def _matching(text: str, group_id: str | None) -> list[ColumnElement[bool]]:
-    conditions = [names.c.key.contains(word, autoescape=True) for word in name_key(text).split()[:10]]
+    # SQLite refuses very long patterns. A word that is cut here is still longer than any name's key.
+    words = [word[:_MAX_WORD_LENGTH] for word in name_key(text).split()[:_MAX_WORDS]]
+    conditions = [names.c.key.contains(word, autoescape=True) for word in words]
     if group_id:
         members = select(memberships.c.person_id).where(memberships.c.group_id == group_id)
         conditions.append(names.c.person_id.in_(members))

@@ -90,6 +90,8 @@ people = Table(
     Column("pin_number", Integer, unique=True),
     Column("pin_hash", String),
     Column("created_at", Utc, nullable=False),
+    Column("valid_until_set_at", Utc),
+    Column("erasure_announced_at", Utc),
 )
 
 # Names stand apart, so that an erasure can rewrite every page that ever held one.
@@ -109,6 +111,14 @@ faces = Table(
     Column("digest", String, nullable=False),
     Column("created_at", Utc, nullable=False),
     Column("portrait", Erasable, nullable=False),
+)
+
+# Apart from the faces, since changing a row there would write its portrait again.
+face_reviews = Table(
+    "face_reviews",
+    metadata,
+    refers("face_id", "faces", primary_key=True),
+    Column("review", String, nullable=False),
 )
 
 templates = Table(

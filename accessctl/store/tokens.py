@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from accessctl.store.admins import Role
+from accessctl.actor import Role
 from accessctl.store.panel_schema import tokens
 
 
@@ -20,6 +20,8 @@ class Token:
     """Where a kiosk stands."""
     pair_by: datetime | None = None
     """Set while this is still a pairing code, which is good for nothing but pairing."""
+    made_by: str | None = None
+    """The id of the admin who made it in the panel."""
 
 
 _TOKENS = select(*(tokens.c[field.name] for field in fields(Token)))

@@ -39,15 +39,15 @@ def find_faces(image: Image) -> list[Face]:
     height, width = image.shape[:2]
     whole = whole_window(width, height)
     faces = search(image, [whole], near=True)
-    if _surest(faces) < _SURE or all(face.size < whole.side / _NEAR_REACH for face in faces):
+    if surest(faces) < _SURE or all(face.size < whole.side / _NEAR_REACH for face in faces):
         # The far detector takes parts of a face that fills its window for faces, so it may need a wide one.
         wide = replace(whole, side=2 * whole.side)
         for window in (wide, whole) if wide.side <= SMALLEST_FACE * _REACH else (whole, wide):
             found = search(image, [window])
-            if _surest(found) >= _SURE:
+            if surest(found) >= _SURE:
                 faces = found
                 break
-            faces = max(faces, found, key=_surest)
+            faces = max(faces, found, key=surest)
     if all(face.size < 2 * whole.side / _REACH for face in faces):
         faces += search(image, tiles(width, height, SMALLEST_FACE), known=faces)
     return sorted(faces, key=lambda face: -face.size)
@@ -85,7 +85,8 @@ def _frames_alike(one: Square, other: Square) -> bool:
     return moved < 0.05 and abs(one.side / other.side - 1) < 0.1 and abs(one.angle - other.angle) < 0.1
 
 
-def _surest(faces: Iterable[Face]) -> float:
+def surest(faces: Iterable[Face]) -> float:
+    """The highest presence among these faces."""
     return max((face.presence for face in faces), default=-math.inf)
 
 

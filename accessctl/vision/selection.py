@@ -10,11 +10,13 @@ import numpy as np
 from accessctl.errors import UserError
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame
+from accessctl.vision.orientation import is_upside_down
 from accessctl.vision.quality import find_flaw, sharpness
 from accessctl.vision.tracker import Tracker
 
 NO_FACE = "no face found"
 TWO_FACES = "two faces of similar size: show one person only"
+UPSIDE_DOWN = "the face is upside down"
 FACES_A_CLIP = 5
 CLIP_SECONDS = 60
 """What comes later in a clip is not looked at."""
@@ -40,6 +42,8 @@ def subject_of(faces: Sequence[Face]) -> Face:
         raise UserError(TWO_FACES)
     if flaw := find_flaw(largest):
         raise UserError(flaw)
+    if is_upside_down(largest):
+        raise UserError(UPSIDE_DOWN)
     return largest
 
 

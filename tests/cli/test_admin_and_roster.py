@@ -8,11 +8,11 @@ def test_a_password_is_reset_and_its_sessions_end(cli, site, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("short\nthe first password\nthe second password\n"))
     assert "10 to" in cli("admin", "add", "Owner").err
     assert cli("admin", "add", "Owner").code == 0
-    session = admins.sign_in(site, "owner", "the first password")
+    session = admins.sign_in(site, "owner", "the first password", "here")
     assert admins.signed_in(site, session)
     assert cli("admin", "reset-password", "OWNER").code == 0
     assert not admins.signed_in(site, session)
-    assert admins.sign_in(site, "owner", "the second password")
+    assert admins.sign_in(site, "owner", "the second password", "here")
     assert [row["role"] for row in cli("admin", "list", "--json").rows] == ["admin"]
 
 
@@ -22,7 +22,7 @@ def test_a_token_is_shown_once_and_revoked_by_name(cli, site):
     assert secret not in cli("admin", "token", "list", "--json").out
     assert cli("admin", "token", "revoke", "metrics").code == 0
     assert not tokens.holder_of(site, secret)
-    assert tokens.pair(site, cli("admin", "pair-kiosk", "Tablet").out)[0].door == "front"
+    assert tokens.holder_of(site, tokens.pair(site, cli("admin", "pair-kiosk", "Tablet").out)).door == "front"
 
 
 def test_import_then_export(cli, tmp_path):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from accessctl.site.upkeep import health
-from tests.faces import photo_path
+from tests.faces import PEOPLE, STRANGER, photo_path
 from tests.media import scene, standing, write_clip
 from tests.rigs.doorway import STILLS
 from tests.rigs.serial_board import SerialBoard
@@ -37,6 +37,21 @@ def test_a_persons_whole_life(cli, tmp_path):
     assert cli("people", "erase", "Zoe", "--yes").code == 0
     assert cli("restore", tmp_path / "b.zip", "--yes").code == 0
     assert cli("people", "list", "--json").rows == []
+
+
+def test_enrolling_names_a_strangers_photo_and_missing_consent(cli):
+    first = cli("enroll", "Ada", photo_path(STRANGER, 1), *(photo_path(5, n) for n in range(1, 4)))
+    assert first.code == 1 and "--same-person" in first.err and "No consent" in first.err
+    assert cli("people", "consent", "Ada", "--taken-by", "reception").code == 0
+    confirmed = cli("enroll", "Ada", photo_path(STRANGER, 1), "--same-person")
+    assert (confirmed.code, confirmed.err) == (0, "Faces added: 1, for Ada. Files refused: 0 of 1.\n")
+
+
+def test_retraining_is_brief(cli):
+    for person in PEOPLE[:8]:
+        cli("enroll", f"ORL {person}", photo_path(person, 1))
+    assert len(lines := cli("retrain").out.splitlines()) == 3 and "and 3 more" in lines[1]
+    assert len(cli("retrain", "--json").rows[0]["few_photos"]) == 8
 
 
 def test_replay_decides_each_visit_and_logs_none(cli, enrolled_site, tmp_path):
@@ -127,7 +142,7 @@ def test_the_doors_run_even_if_the_panel_cannot(site):
 def test_a_new_site_is_private_and_nothing_else_is_printed(tmp_path):
     command = [*ACCESSCTL, "enroll", "A", photo_path(5, 1)]
     result = subprocess.run(command, capture_output=True, text=True, umask=0o022, check=True)
-    assert (result.stdout, len(result.stderr.splitlines())) == ("", 2)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 3)
     assert [path for path in (tmp_path / "site").glob("**/*") if path.stat().st_mode & 0o077] == []
 
 

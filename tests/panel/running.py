@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 
+from accessctl.actor import COMMAND_LINE, Role
 from accessctl.demo.visitors import StagedCamera, visitor
 from accessctl.panel.server import serving
 from accessctl.service.service import Service
 from accessctl.site import log
 from accessctl.site.staff import admins, tokens
-from accessctl.store.admins import Role
 from accessctl.store.events import EVERYTHING, Kind
 from tests.support import wait_until
 
@@ -71,20 +71,20 @@ class Running:
 
     def signed_in(self, role="admin"):
         for needed in ("admin", role):
-            if needed not in (admin.name for admin in admins.everybody(self.site)):
-                admins.add(self.site, needed, Role(needed), PASSWORD)
+            if needed not in (admin.name for admin in admins.everybody(self.site, COMMAND_LINE)):
+                admins.add(self.site, COMMAND_LINE, needed, Role(needed), PASSWORD)
         client = self.stranger()
         assert client.sign_in(role).status_code == 200
         return client
 
     def script(self, role="admin"):
-        secret = tokens.issue(self.site, f"{role} script", Role(role))
+        secret = tokens.issue(self.site, COMMAND_LINE, f"{role} script", Role(role))
         return self.stranger(headers={"Authorization": f"Bearer {secret}"})
 
     def kiosk(self):
         client = self.stranger()
         client.open("/kiosk")
-        client.do("/kiosk/pair", code=tokens.offer_pairing(self.site, "Tablet", "front"))
+        client.do("/kiosk/pair", code=tokens.offer_pairing(self.site, COMMAND_LINE, "Tablet", "front"))
         return client
 
     def visit(self, person, number=8):

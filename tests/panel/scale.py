@@ -20,6 +20,9 @@ from pathlib import Path
 
 import httpx
 
+from accessctl.actor import COMMAND_LINE
+from accessctl.site.enrollment import folders
+
 PEOPLE, EVENTS, TRAIL = 10_000, 1_000_000, 50_000
 VISITS, VIEWERS, UPLOADERS = 12, 8, 2
 
@@ -31,7 +34,7 @@ def fill(site):
 
     chance, started = random.Random(0), time.perf_counter()
     rows = "".join(f"Person {number},Group {number % 20}\n" for number in range(PEOPLE))
-    merge.apply(site, sheet.read_sheet(io.BytesIO(f"Name,Groups\n{rows}".encode())))
+    merge.apply(site, COMMAND_LINE, sheet.read_sheet(io.BytesIO(f"Name,Groups\n{rows}".encode())))
     print(f"Importing {PEOPLE:,} people: {time.perf_counter() - started:.1f} s")
     ids, now = [person.id for person in people.everybody(site)], datetime.now(UTC).replace(tzinfo=None)
 
@@ -62,7 +65,7 @@ def time_pages(panel, person):
     pages = f"""
         / /start /people /people?skip={PEOPLE - 50} /people?q=99 /people?q=nobody /people/{person}
         /people/{person}/enroll /log /log?before=100 /log?outcome=alarm /log?door=front&outcome=refused
-        /log?person=Person+7&outcome=refused /log?until=300d /log/500000 /rules /model /admins /admins/trail
+        /log?person=Person+7&outcome=refused /log?until=300d /log/500000 /rules /model /admins /admins/audit
         /api/v1/people /api/v1/events /api/v1/health /api/v1/metrics
     """
     for address in pages.split():
@@ -103,14 +106,13 @@ def time_door(panel):
     import cv2
 
     from accessctl.demo.visitors import visitor
-    from accessctl.site.enrollment import enrollment
     from accessctl.site.people import people
     from accessctl.site.sources import Source
     from accessctl.vision.photos import encode_jpeg
     from tests import faces
 
     photos = [(f"ORL {n}", [Source.at(faces.photo_path(n, k)) for k in range(1, 8)]) for n in faces.PEOPLE]
-    list(enrollment.enroll_many(panel.service.gallery, photos, consent_taken_by="admin"))
+    list(folders.enroll_many(panel.service.gallery, COMMAND_LINE, photos, consent_taken_by="admin"))
     door, admin, delays = panel.service.door("front"), panel.signed_in(), []
     attempt = door.gate.attempt
 

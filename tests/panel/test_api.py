@@ -4,11 +4,12 @@ import zipfile
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.site import entry
 from accessctl.site.people import people
 from accessctl.site.staff import tokens
 from accessctl.store.events import Event, Kind, Outcome
-from tests.faces import photo_path
+from tests.faces import STRANGER, photo_path
 
 API = "/api/v1"
 
@@ -50,8 +51,17 @@ def test_a_person_from_enrollment_to_erasure(panel):
     assert script.post(f"{API}/identify", files=files_of(5, 8)).json()[0]["candidate"] is None
 
 
+def test_somebody_elses_photo_needs_an_admins_word(enrolled):
+    address = f"{API}/people/{people.named(enrolled.site, 'ORL 5').id}/photos"
+    enroller, files, form = enrolled.script("enroller"), files_of(STRANGER, 1), {"consent_taken_by": "HR"}
+    assert enroller.post(address, files=files, data=form).json()[0]["unlike_others"]
+    form["same_person"] = "true"
+    assert enroller.post(address, files=files, data=form).status_code == 403
+    assert enrolled.script().post(address, files=files, data=form).json()[0]["accepted"]
+
+
 def test_bad_requests_say_why_and_change_nothing(panel):
-    script, person = panel.script(), people.add(panel.site, "Kept")
+    script, person = panel.script(), people.add(panel.site, COMMAND_LINE, "Kept")
     own = f"{API}/people/{person.id}"
     for body, cause in (
         ({"name": "New", "suspend": True}, "suspend"),
@@ -89,7 +99,7 @@ def test_a_stream_resumes_follows_and_ends_with_its_token(panel):
         assert next(reasons) == "missed"
         log_one(panel.site, "new")
         assert next(reasons) == "new"
-        tokens.revoke(panel.site, "viewer script")
+        tokens.revoke(panel.site, COMMAND_LINE, tokens.named(panel.site, "viewer script").id)
         assert list(reasons) == []
 
 

@@ -1,14 +1,16 @@
 """The panel and the kiosk as people use them, in Chromium."""
 
 import re
+from datetime import date
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE, Role
 from accessctl.demo.visitors import visitor
-from accessctl.site.people import people, pins
+from accessctl.site.people import people, pins, rules
 from accessctl.site.staff import admins, tokens
-from accessctl.store.admins import Role
-from tests.faces import photo_path
+from accessctl.store.schema import face_reviews
+from tests.faces import STRANGER, photo_path
 from tests.panel.chromium import DESKTOP, PHONE, chromium, new_page, write_camera_clip
 from tests.panel.running import PASSWORD, running
 
@@ -44,7 +46,7 @@ def follow(page, name):
 
 
 def sign_in(page, site):
-    admins.add(site, "admin", Role.ADMIN, PASSWORD)
+    admins.add(site, COMMAND_LINE, "admin", Role.ADMIN, PASSWORD)
     page.goto("/")
     expect(page.get_by_label("Name")).to_be_focused()
     for text, key in (("admin", "Tab"), (PASSWORD, "Enter")):
@@ -105,7 +107,7 @@ def test_from_first_run_to_erasure(panel, open_page):
     follow(page, NAME)
     press(page, "Erase", confirm=True)
     expect(page.locator("main")).to_contain_text("Nobody is here yet")
-    for address in ("/", "/log", "/model", "/admins/trail"):
+    for address in ("/", "/log", "/model", "/admins/audit"):
         page.goto(address)
         assert "ofie" not in page.content()
     expect(page.locator("main")).to_contain_text("Erased a person")
@@ -117,7 +119,7 @@ def test_from_first_run_to_erasure(panel, open_page):
 def test_guided_capture_at_the_door_stops_when_somebody_else_steps_in(panel, open_page):
     page = open_page(panel, viewport=DESKTOP)
     sign_in(page, panel.site)
-    person = people.add(panel.site, "ORL 5")
+    person = people.add(panel.site, COMMAND_LINE, "ORL 5")
     page.goto(f"/people/{person.id}/enroll")
     page.get_by_label("They agree").check()
     press(page, "Record consent")
@@ -136,10 +138,12 @@ def test_guided_capture_at_the_door_stops_when_somebody_else_steps_in(panel, ope
 
 def test_kiosk_is_paired_takes_a_pin_and_scans_on_a_press(enrolled_site, open_page):
     with running(enrolled_site, 'entry = "face_or_pin"\npress_to_scan = true') as panel:
-        pin = pins.issue_pin(panel.site, people.named(panel.site, "ORL 6").id)
+        pin = pins.issue_pin(panel.site, COMMAND_LINE, people.named(panel.site, "ORL 6").id)
         page = open_page(panel, viewport=DESKTOP)
         page.goto("/kiosk")
-        page.get_by_label("Pairing code").fill(tokens.offer_pairing(panel.site, "Tablet", "front").lower())
+        page.get_by_label("Pairing code").fill(
+            tokens.offer_pairing(panel.site, COMMAND_LINE, "Tablet", "front").lower()
+        )
         press(page, "Pair")
         panel.camera.picture = visitor(5)
         expect(page.locator("#title")).to_have_text("Press to begin")
@@ -150,7 +154,7 @@ def test_kiosk_is_paired_takes_a_pin_and_scans_on_a_press(enrolled_site, open_pa
         press(page, "Scan my face")
         expect(page.locator("#title")).to_have_text("Welcome")
         assert "ORL" not in page.content()
-        tokens.revoke(panel.site, "Tablet")
+        tokens.revoke(panel.site, COMMAND_LINE, tokens.named(panel.site, "Tablet").id)
         expect(page.get_by_label("Pairing code")).to_be_visible()
 
 
@@ -186,3 +190,52 @@ def test_roster_rules_and_modes_and_no_page_is_wider_than_a_phone(enrolled, open
     for address in (*pages.split(), person, f"{person}/enroll"):
         assert page.goto(address).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+
+
+def test_somebody_elses_photo_is_refused_confirmed_doubted_and_removed(panel, open_page):
+    page = open_page(panel, viewport=DESKTOP)
+    sign_in(page, panel.site)
+    person = people.add(panel.site, COMMAND_LINE, "ORL 5", consent_taken_by="reception")
+    page.goto(f"/people/{person.id}/enroll")
+    press(page, "Upload")
+    page.locator("#files").set_input_files(
+        [photo_path(STRANGER, 1), *(photo_path(5, n) for n in range(1, 5))]
+    )
+    expect(page.locator("#results .badge")).to_have_text(["Somebody else?"] + ["Accepted"] * 4)
+    press(page, "It is them: add it")
+    expect(page.locator("#photos img")).to_have_count(5)
+
+    with panel.site.db.write() as connection:
+        connection.execute(face_reviews.delete())  # As if it had been enrolled before photos were screened.
+    follow(page, "Model")
+    press(page, "Retrain now")
+    expect(page.locator(".doubtful img")).to_have_attribute("alt", re.compile("Photo 5"))
+    follow(page, "Dashboard")
+    follow(page, "Review")
+    press(page, "Remove photo 5", confirm=True)
+    expect(page.locator("#doubtful")).to_have_count(0)
+    assert people.get(panel.site, person.id).faces == 4
+
+
+def test_a_form_left_open_and_a_double_tap_undo_nothing(panel, open_page):
+    page, site = open_page(panel, viewport=PHONE), panel.site
+    sign_in(page, site)
+    person, guards = people.add(site, COMMAND_LINE, "Ada"), rules.add_group(site, COMMAND_LINE, "Guards")
+
+    page.goto(f"/people/{person.id}")
+    people.change(site, COMMAND_LINE, person.id, valid_until=date(2099, 1, 31))
+    page.get_by_label("Name").fill("Grace")
+    press(page, "Save details")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Grace")
+    expect(page.get_by_label("Last day")).to_have_value("2099-01-31")
+
+    people.change(site, COMMAND_LINE, person.id, groups=[])
+    page.get_by_label("Guards").check()
+    press(page, "Save groups")
+    expect(page.locator("#toast")).to_have_text("Groups saved.")
+    assert people.get(site, person.id).groups == [guards]
+
+    press(page, "Suspend")
+    press(page, "Resume")
+    expect(page.get_by_role("dialog")).to_contain_text("Let Grace in again?")
+    assert people.get(site, person.id).suspended

@@ -14,7 +14,7 @@ def test_an_admin_downloads_the_networks_and_sees_the_progress(panel, mirror):
     mirror.released.set()
     wait_until(lambda: "Present" in admin.get("/model").text)
     assert "Download now" not in admin.get("/model").text
-    assert "started fetching networks" in admin.get("/admins/trail").text.lower()
+    assert "started fetching networks" in admin.get("/admins/audit").text.lower()
 
 
 def test_a_failure_is_explained_and_raises_no_alarm(panel, mirror):

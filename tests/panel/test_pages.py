@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from accessctl.access.rules import Refusal
+from accessctl.actor import COMMAND_LINE
 from accessctl.panel import live, wording
 from accessctl.service.lookout import View
 from accessctl.site import entry
@@ -21,7 +22,7 @@ from tests.panel.running import running
 from tests.support import wait_until
 
 
-def test_every_change_is_in_the_trail_and_no_name_is(panel):
+def test_every_change_is_audited_and_no_name_is(panel):
     admin = panel.signed_in()
     own = admin.do("/people/new", name="Unusual Name").json()["go"]
     admin.do("/rules/groups", name="Staff")
@@ -74,10 +75,14 @@ def test_a_strangers_picture_is_kept_only_for_a_stated_review(enrolled):
 
 def test_a_missed_member_is_learned_from_their_refusal(enrolled_site):
     with running(enrolled_site, rest="[retention]\nstranger_picture_hours = 2") as panel:
-        admin, person, event = panel.signed_in(), people.add(panel.site, "ORL 26"), panel.visit(26)
+        admin, person, event = (
+            panel.signed_in(),
+            people.add(panel.site, COMMAND_LINE, "ORL 26"),
+            panel.visit(26),
+        )
         assert "kept for 2 hours" in admin.get("/log").text
         assert "consent" in admin.submit(f"/log/{event.number}/adopt", name="ORL 26").json()["error"]
-        people.record_consent(panel.site, person.id, "admin")
+        people.record_consent(panel.site, COMMAND_LINE, person.id, "admin")
         admin.do(f"/log/{event.number}/adopt", name="orl 26")
         assert panel.visit(26).person == "ORL 26"
         face = wait_until(lambda: admin.scene("/doors/front/view")["faces"])[0]
@@ -86,7 +91,7 @@ def test_a_missed_member_is_learned_from_their_refusal(enrolled_site):
 
 
 def test_the_log_is_filtered_paged_charted_and_exported_inert(panel):
-    viewer, person = panel.signed_in("viewer"), people.add(panel.site, "=<i>SUM</i>")
+    viewer, person = panel.signed_in("viewer"), people.add(panel.site, COMMAND_LINE, "=<i>SUM</i>")
     for hours in (30, *[0] * 55):
         time = datetime.now(UTC) - timedelta(hours=hours)
         entry.record(panel.site, Event("front", Kind.VISIT, Outcome.GRANTED, "x", person.id, True, time=time))

@@ -1,5 +1,6 @@
 """The log's answer to "Why was I refused?"."""
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.site import log
 from accessctl.site.people import erasure, people
 from accessctl.store.events import EVERYTHING
@@ -23,6 +24,6 @@ def test_an_unknown_visit_is_explained_and_only_admins_learn_the_nearest_member(
             if f'"/log/{event.number}"' in admin.get("/log", params={"nearest": person.name}).text
         }
         assert listed == {event.nearest}
-        erasure.erase(panel.site, event.nearest_id)
+        erasure.erase(panel.site, COMMAND_LINE, event.nearest_id)
         (kept,) = (entry for entry in log.everything(panel.site, EVERYTHING) if entry.id == event.id)
         assert (kept.nearest_id, kept.nearest) == (None, None)

@@ -9,6 +9,7 @@ from datetime import timedelta
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.panel.app import create_app
 from accessctl.panel.state import MAX_AT_ONCE, Panel, Slow
@@ -59,7 +60,9 @@ def test_every_route_as_every_role(panel):
         (panel.stranger(headers={"Authorization": f"Bearer {kiosk_secret}"}), set()),
         (
             panel.stranger(
-                headers={"Authorization": f"Bearer {tokens.offer_pairing(panel.site, 'x', 'front')}"}
+                headers={
+                    "Authorization": f"Bearer {tokens.offer_pairing(panel.site, COMMAND_LINE, 'x', 'front')}"
+                }
             ),
             set(),
         ),
@@ -102,7 +105,7 @@ def test_the_first_admin_needs_the_token_and_it_works_once(panel):
     client.do("/setup", token=token, name="first", **fields)
     client.open("/")
     assert client.submit("/setup", token=token, name="second", **fields).status_code == 400
-    assert [admin.name for admin in admins.everybody(panel.site)] == ["first"]
+    assert [admin.name for admin in admins.everybody(panel.site, COMMAND_LINE)] == ["first"]
 
 
 def test_guessing_is_stopped_even_if_the_next_guess_is_right(panel):

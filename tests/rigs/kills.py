@@ -16,10 +16,13 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.cli.app import run
 from accessctl.service.service import Service
 from accessctl.site import log
 from accessctl.site.enrollment import enrollment, retraining
+from accessctl.site.enrollment.samples import examine
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
@@ -49,16 +52,22 @@ def victim(folder, seed, tell):
                         for orl in [rng.choice(PEOPLE)]
                         for n in range(PHOTOS)
                     ]
-                    examined = [enrollment.examine(service.gallery, photo) for photo in photos]
-                    enrollment.enroll(service.gallery, name, examined, allow_look_alike=True)
+                    examined = [examine(service.gallery, photo) for photo in photos]
+                    enrollment.enroll_new(
+                        service.gallery,
+                        COMMAND_LINE,
+                        name,
+                        examined,
+                        assurances=Assurances(look_alike=True, same_person=True),
+                    )
                 case "suspend":
-                    people.set_suspended(site, person.id, True)
+                    people.change(site, COMMAND_LINE, person.id, suspended=True)
                 case "erase":
-                    erasure.erase(site, person.id)
+                    erasure.erase(site, COMMAND_LINE, person.id)
                 case "retrain":
                     retraining.retrain(service.gallery)
                 case "backup":
-                    backup.back_up(site, folder / "backup.zip")
+                    backup.back_up(site, COMMAND_LINE, folder / "backup.zip")
                 case "unlock":
                     service.door("front").unlock("the fault run")
                     time.sleep(0.03)
@@ -125,7 +134,7 @@ def _check(site, board, promised):
         with zipfile.ZipFile(site.folder / "backup.zip") as archive:
             assert archive.testzip() is None
     # An erasure that was begun but not acknowledged is finished here, as the service would on starting.
-    erasure.purge(site.db, erasure.erased_ids(site.gallery_folder))
+    erasure.finish_erasures(site)
     site.close()
 
 

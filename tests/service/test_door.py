@@ -3,12 +3,13 @@ import time
 import pytest
 
 from accessctl.access.rules import Mode, Refusal
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.hardware.relays.relay import SimulatedRelay
 from accessctl.service import keypad, lookout
 from accessctl.service.service import Service
 from accessctl.site import entry
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import folders
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import people, pins
 from accessctl.site.site import Site
@@ -48,9 +49,9 @@ def test_the_decision_is_on_disk_before_the_lock_moves(enrolled_site, monkeypatc
 def test_changes_by_another_program_reach_the_running_door(enrolled_site):
     with doorway(enrolled_site) as service:
         other = Site(enrolled_site.folder)
-        people.set_suspended(other, people.named(other, "ORL 5").id, True)
+        people.change(other, COMMAND_LINE, people.named(other, "ORL 5").id, suspended=True)
         photos = [Source.at(photo_path(12, number)) for number in range(1, 9)]
-        list(enrollment.enroll_many(LiveGallery(other), [("New", photos)]))
+        list(folders.enroll_many(LiveGallery(other), COMMAND_LINE, [("New", photos)]))
         assert service.visit(5).reason == Refusal.SUSPENDED
         assert service.visit(12).person == "New"
 
@@ -119,7 +120,10 @@ def test_a_second_service_refuses_to_start_and_touches_no_lock(site, shelly):
 
 def test_a_pin_alone_opens_until_guessing_locks_the_pad(site):
     with doorway(site, 'entry = "face_or_pin"') as service:
-        pad, pin = service.door("front").keypad, pins.issue_pin(site, people.add(site, "A").id)
+        pad, pin = (
+            service.door("front").keypad,
+            pins.issue_pin(site, COMMAND_LINE, people.add(site, COMMAND_LINE, "A").id),
+        )
         for _ in range(pins.MAX_GUESSES):
             assert pad.enter(pin).person == "A"
             assert pad.enter("0000").reason == Refusal.WRONG_PIN
@@ -128,13 +132,18 @@ def test_a_pin_alone_opens_until_guessing_locks_the_pad(site):
 
 def test_a_face_only_door_takes_no_pin(site):
     with doorway(site) as service, pytest.raises(UserError, match="no PINs"):
-        service.door("front").keypad.enter(pins.issue_pin(site, people.add(site, "A").id))
+        service.door("front").keypad.enter(
+            pins.issue_pin(site, COMMAND_LINE, people.add(site, COMMAND_LINE, "A").id)
+        )
 
 
 def test_face_and_pin_must_be_one_persons(enrolled_site, monkeypatch):
     with doorway(enrolled_site, 'entry = "face_and_pin"') as service:
         pad = service.door("front").keypad
-        pin = {n: pins.issue_pin(enrolled_site, people.named(enrolled_site, f"ORL {n}").id) for n in (5, 6)}
+        pin = {
+            n: pins.issue_pin(enrolled_site, COMMAND_LINE, people.named(enrolled_site, f"ORL {n}").id)
+            for n in (5, 6)
+        }
         assert pad.enter(pin[5]).reason == Refusal.FACE_FIRST
         for person, granted in ((6, True), (5, False)):
             with service.standing(person):

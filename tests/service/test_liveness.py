@@ -5,12 +5,13 @@ import time
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import VideoSource
 from accessctl.service.service import Service
 from accessctl.site import log, networks
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import folders
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import people, pins
 from accessctl.site.sources import sources_in
@@ -44,7 +45,10 @@ def alarms(service):
 
 
 def enroll(site, photos):
-    assert any(r.accepted for r in enrollment.enroll_many(LiveGallery(site), [("Ada", sources_in([photos]))]))
+    assert any(
+        r.accepted
+        for r in folders.enroll_many(LiveGallery(site), COMMAND_LINE, [("Ada", sources_in([photos]))])
+    )
 
 
 def test_a_real_lock_takes_no_face_until_the_networks_come_and_pins_work(site):
@@ -61,7 +65,9 @@ def test_a_real_lock_takes_no_face_until_the_networks_come_and_pins_work(site):
                 "networks missing",
             )
             assert (
-                service.door("front").keypad.enter(pins.issue_pin(site, people.named(site, "Ada").id)).granted
+                service.door("front")
+                .keypad.enter(pins.issue_pin(site, COMMAND_LINE, people.named(site, "Ada").id))
+                .granted
             )
             networks.fetch(site, shared("models"))
             assert "like skin" in wait_until(lambda: visits(site, Reason.RECOGNIZED))[0].liveness
@@ -82,7 +88,7 @@ def test_the_lights_treat_a_suspended_member_as_a_stranger(enrolled_site):
     config = "unlock_seconds = 0.5\n" + "".join(
         f'feedback.{name} = {{ kind = "mqtt", topic = "light", on = "{name}" }}\n' for name in signals
     )
-    people.set_suspended(enrolled_site, people.named(enrolled_site, "ORL 6").id, True)
+    people.change(enrolled_site, COMMAND_LINE, people.named(enrolled_site, "ORL 6").id, suspended=True)
     with (
         mosquitto(port) as _,
         mqtt_client(port) as client,

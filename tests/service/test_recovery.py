@@ -11,11 +11,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
+from accessctl.errors import StoreError
 from accessctl.service import worker
 from accessctl.site.enrollment import retraining
 from accessctl.site.upkeep import health
 from accessctl.store import database
-from accessctl.store.database import StoreError
 from accessctl.store.events import Kind, Outcome, Relay
 from tests.rigs.doorway import doorway
 from tests.rigs.web import WebDevice

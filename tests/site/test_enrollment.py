@@ -5,8 +5,10 @@ import cv2
 import pytest
 from PIL import Image
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.demo.visitors import visitor
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import enrollment, folders, photos
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
 from accessctl.site.people import erasure, people
@@ -18,7 +20,9 @@ from tests.media import scene, standing, write_clip
 
 
 def enroll(gallery, name, *paths, **options):
-    return list(enrollment.enroll_many(gallery, [(name, [Source.at(path) for path in paths])], **options))
+    return list(
+        folders.enroll_many(gallery, COMMAND_LINE, [(name, [Source.at(path) for path in paths])], **options)
+    )
 
 
 def who(gallery, person, number=8):
@@ -64,7 +68,7 @@ def test_a_member_cannot_be_enrolled_under_another_name_unless_the_admin_insists
     gallery = LiveGallery(enrolled_site)
     (receipt,) = enroll(gallery, "Twin", photo_path(5, 8))
     assert (receipt.accepted, receipt.resembles) == (False, "ORL 5")
-    assert enroll(gallery, "Twin", photo_path(5, 8), allow_look_alike=True)[0].accepted
+    assert enroll(gallery, "Twin", photo_path(5, 8), assurances=Assurances(look_alike=True))[0].accepted
 
 
 def test_the_same_photo_twice_is_kept_once(enrolled_site):
@@ -100,7 +104,7 @@ def test_a_folder_of_people_passes_over_clutter(site, tmp_path):
     shutil.copy(photo_path(5, 1), folder / "Zoë/2026/1.PGM")
     for clutter in (".DS_Store", "Thumbs.db", "._1.PGM", "1.AAE"):
         (folder / "Zoë" / clutter).write_text("clutter")
-    receipts = enrollment.enroll_many(LiveGallery(site), enrollment.people_in(folder))
+    receipts = folders.enroll_many(LiveGallery(site), COMMAND_LINE, folders.people_in(folder))
     assert [(receipt.name, receipt.accepted) for receipt in receipts] == [("Nobody", False), ("Zoë", True)]
 
 
@@ -110,12 +114,12 @@ def test_another_gallery_follows_changes(enrolled_site, remove):
     enroll(LiveGallery(enrolled_site), "New", *(photo_path(11, number) for number in range(1, 8)))
     leaver = people.named(enrolled_site, "ORL 5")
     if remove == "erase":
-        erasure.erase(enrolled_site, leaver.id)
+        erasure.erase(enrolled_site, COMMAND_LINE, leaver.id)
     else:
         with enrolled_site.db.read() as connection:
             stored = faces.of_person(connection, leaver.id)
         for face in stored:
-            people.remove_face(enrolled_site, leaver.id, face.id)
+            photos.remove(enrolled_site, COMMAND_LINE, leaver.id, face.id)
     running.refresh()
     assert who(running, 11, 1) == "New"
     assert running.match(find_faces(visitor(5))[0]).candidate != leaver.id

@@ -4,6 +4,7 @@ import pytest
 import time_machine
 
 from accessctl.access.rules import Mode, Refusal
+from accessctl.actor import COMMAND_LINE
 from accessctl.config.hours import ALWAYS
 from accessctl.errors import UserError
 from accessctl.hardware import timekeeping
@@ -18,7 +19,7 @@ from accessctl.store.events import Event, Kind, Outcome, Relay
 @pytest.fixture
 def member(site):
     site.config_file.write_text("[doors.front]\n[doors.lab]")
-    return people.add(site, "Member")
+    return people.add(site, COMMAND_LINE, "Member")
 
 
 def attempt(site, person=None, door="front", kind=Kind.VISIT, **options):
@@ -28,7 +29,7 @@ def attempt(site, person=None, door="front", kind=Kind.VISIT, **options):
 
 def test_the_log_holds_what_the_door_is_told(site, member):
     granted = attempt(site, member)
-    people.set_validity(site, member.id, None, date(2020, 1, 1))
+    people.change(site, COMMAND_LINE, member.id, valid_until=date(2020, 1, 1))
     expired = attempt(site, member)
     assert (granted.relay, expired.relay, expired.reason) == (Relay.ORDERED, None, Refusal.EXPIRED)
     assert log.latest(site, events.EVERYTHING, 5) == [expired, granted]
@@ -41,13 +42,13 @@ def test_a_claim_with_nobody_behind_it_or_stale_evidence_opens_nothing(site, mem
 
 
 def test_groups_open_only_their_doors(site, member):
-    group = rules.add_group(site, "Lab")
-    people.set_groups(site, member.id, [group])
-    rules.add_rule(site, group, "lab", ALWAYS, on_holidays=False)
+    group = rules.add_group(site, COMMAND_LINE, "Lab")
+    people.change(site, COMMAND_LINE, member.id, groups=[group])
+    rules.add_rule(site, COMMAND_LINE, group, "lab", ALWAYS, on_holidays=False)
     assert [attempt(site, member, door).granted for door in ("front", "lab")] == [False, True]
-    rules.add_holiday(site, datetime.now(site.zone).date(), "Closed")
+    rules.add_holiday(site, COMMAND_LINE, datetime.now(site.zone).date(), "Closed")
     assert attempt(site, member, "lab").reason == Refusal.HOLIDAY
-    rules.delete_group(site, group)
+    rules.delete_group(site, COMMAND_LINE, group)
     assert attempt(site, member, "lab").reason == Refusal.WRONG_DOOR
 
 
@@ -65,7 +66,7 @@ def test_modes_belong_to_one_door_and_survive_a_restart(site, member):
 
 @pytest.mark.parametrize("days", [-400, 400])
 def test_timed_access_stops_while_the_clock_is_off_and_comes_back(site, member, days):
-    people.set_validity(site, member.id, None, date(2999, 1, 1))
+    people.change(site, COMMAND_LINE, member.id, valid_until=date(2099, 1, 1))
     assert attempt(site, member).granted
     with time_machine.travel(datetime.now(UTC) + timedelta(days=days)):
         assert attempt(site, member).reason == Refusal.BAD_CLOCK
@@ -97,19 +98,22 @@ def test_only_refused_members_pictures_are_kept_and_only_so_many(site, member, m
     attempt(site, member, portrait=lambda: b"granted")
     attempt(site, portrait=lambda: b"stranger")
     assert not any(event.has_picture for event in log.everything(site, events.EVERYTHING))
-    people.set_suspended(site, member.id, True)
+    people.change(site, COMMAND_LINE, member.id, suspended=True)
     for _ in range(3):
         attempt(site, member, portrait=lambda: b"member")
     assert [event.has_picture for event in log.latest(site, events.EVERYTHING, 3)] == [True, True, False]
 
 
 def test_a_pin_names_its_holder_and_is_stored_only_as_a_hash(site, member):
-    other = people.add(site, "Other")
-    first, second = pins.issue_pin(site, member.id), pins.issue_pin(site, other.id)
+    other = people.add(site, COMMAND_LINE, "Other")
+    first, second = (
+        pins.issue_pin(site, COMMAND_LINE, member.id),
+        pins.issue_pin(site, COMMAND_LINE, other.id),
+    )
     assert [pins.holder_of(site, pin) for pin in (first, second)] == [member.id, other.id]
     wrong = first[:-1] + str((int(first[-1]) + 1) % 10)
     assert [pins.holder_of(site, pin) for pin in (wrong, first[2:], "", "9" * 99, "٣" * 8)] == [None] * 5
-    pins.revoke_pin(site, other.id)
+    pins.revoke_pin(site, COMMAND_LINE, other.id)
     assert pins.holder_of(site, second) is None
     site.close()
     assert first.encode() not in site.database_file.read_bytes()

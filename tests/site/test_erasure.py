@@ -2,6 +2,7 @@ import random
 import sqlite3
 from contextlib import closing
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.site import entry, log
 from accessctl.site.people import erasure, people
 from accessctl.store import events, faces
@@ -28,7 +29,7 @@ def test_no_name_face_or_template_stays_in_any_file(site):
                 stored_people.delete(connection, leaver)
     leavers = rng.sample(list(marks), 50)
     gone += [marks.pop(leaver) for leaver in leavers]
-    erasure.erase(site, *leavers)
+    erasure.erase(site, COMMAND_LINE, *leavers)
     data = on_disk(site)
     assert [mark for mark in gone if mark in data] == []
     assert all(mark in data for mark in marks.values())
@@ -37,12 +38,12 @@ def test_no_name_face_or_template_stays_in_any_file(site):
 
 def test_log_entries_stay_without_their_owner_or_pictures(site):
     site.config_file.write_text("retention.stranger_picture_hours = 1")
-    person = people.add(site, "Leaver")
+    person = people.add(site, COMMAND_LINE, "Leaver")
     for person_id in (person.id, None):
         refusal = Event("front", Kind.VISIT, Outcome.REFUSED, "why", person_id, recognized=bool(person_id))
         entry.decide(site, refusal, portrait=lambda: b"their picture")
     assert b"their picture" in on_disk(site)
-    erasure.erase(site, person.id)
+    erasure.erase(site, COMMAND_LINE, person.id)
     entries = log.latest(site, events.EVERYTHING, 5)
     assert [(e.recognized, e.person, e.person_id) for e in entries] == [
         (False, None, None),
@@ -52,10 +53,10 @@ def test_log_entries_stay_without_their_owner_or_pictures(site):
 
 
 def test_a_journal_that_a_reader_keeps_in_use_is_not_called_empty(site):
-    people.add(site, "A")
+    people.add(site, COMMAND_LINE, "A")
     with closing(sqlite3.connect(site.database_file)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM names").fetchall()
-        people.add(site, "B")
-        assert not site.db.empty_journal(patience=0)
-    assert site.db.empty_journal(patience=0)
+        people.add(site, COMMAND_LINE, "B")
+        assert not site.db.empty_journal(timeout=0)
+    assert site.db.empty_journal(timeout=0)

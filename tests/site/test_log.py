@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.site import entry, log
 from accessctl.site.people import people
@@ -19,7 +20,7 @@ PRAGUE = ZoneInfo("Europe/Prague")
 def test_paging_under_any_filter_gives_each_match_once(site, monkeypatch):
     monkeypatch.setattr(log, "_PAGE", 7)
     rng = random.Random(0)
-    ids, doors = [None, people.add(site, "A").id], [None, "front", "lab"]
+    ids, doors = [None, people.add(site, COMMAND_LINE, "A").id], [None, "front", "lab"]
     times = [START + timedelta(hours=hour) for hour in range(6)]
     with site.db.write() as connection:
         written = [

@@ -6,10 +6,12 @@ from contextlib import closing
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.site import download, networks
 from accessctl.site.site import Site
 from accessctl.site.upkeep import backup
+from accessctl.site.upkeep.restore import restore
 from tests.support import free_port
 
 ELSEWHERE = "https://publisher.invalid"
@@ -154,13 +156,14 @@ def test_only_the_pinned_bytes_are_installed(site, mirror):
 
 def test_a_restore_brings_intact_networks_and_takes_none_away(site, mirror, tmp_path, monkeypatch):
     saved, altered, newer = wanted = [mirror.publish(name) for name in "ABC"]
-    monkeypatch.setattr(backup, "NETWORKS", wanted)
+    for module in ("archive", "restore"):
+        monkeypatch.setattr(f"accessctl.site.upkeep.{module}.NETWORKS", wanted)
     networks.fetch(site, networks=[saved])
-    backup.back_up(site, tmp_path / "saved.zip")
+    backup.back_up(site, COMMAND_LINE, tmp_path / "saved.zip")
     with zipfile.ZipFile(tmp_path / "saved.zip", "a") as archive:
         archive.writestr(f"published/{altered.file}", bytes(altered.size))
     with closing(Site(tmp_path / "new")) as new:
         networks.fetch(new, networks=[newer])
-        backup.restore(new, tmp_path / "saved.zip")
+        restore(new, COMMAND_LINE, tmp_path / "saved.zip")
         assert sorted(path.name for path in new.network_folder.iterdir()) == [saved.file, newer.file]
         assert networks.missing(new, wanted) == [altered]

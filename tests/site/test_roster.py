@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.site.people import people
 from accessctl.site.people.roster import merge
@@ -63,15 +64,17 @@ def test_what_is_ambiguous_is_asked_about():
 )
 def test_one_bad_line_imports_nothing(site, line, cause):
     with pytest.raises(UserError, match=f"Line 4.*{cause}"):
-        merge.apply(site, read(CLEAN + line))
+        merge.apply(site, COMMAND_LINE, read(CLEAN + line))
     assert not people.everybody(site)
 
 
 def test_importing_adds_and_updates_but_empty_cells_loosen_nothing(site):
     assert merge.preview(site, read(CLEAN)).new_groups == ["Staff"]
     assert not people.everybody(site)
-    assert merge.apply(site, read(CLEAN)).summary == "2 new, 0 changed, 0 unchanged"
-    merge.apply(site, read('Name,Groups,Until,Suspended\nb b,,,\nZOË Å,"staff, Night",2028-01-01,'))
+    assert merge.apply(site, COMMAND_LINE, read(CLEAN)).summary == "2 new, 0 changed, 0 unchanged"
+    merge.apply(
+        site, COMMAND_LINE, read('Name,Groups,Until,Suspended\nb b,,,\nZOË Å,"staff, Night",2028-01-01,')
+    )
     kept, changed = people.everybody(site)
     assert (kept.suspended, kept.valid_until, changed.valid_until) == (
         True,

@@ -1,4 +1,5 @@
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -6,9 +7,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
-from accessctl.errors import UserError
+from accessctl.errors import StoreError, UserError
 from accessctl.store import database, migrations, panel_schema, people, rules  # noqa: F401
-from accessctl.store.database import Database, StoreError
+from accessctl.store.database import Database
 from accessctl.store.schema import metadata
 
 
@@ -28,7 +29,7 @@ def test_every_earlier_format_opens_whole(tmp_path, revision):
         connection.exec_driver_sql("INSERT INTO names VALUES ('p', 'Zoë', 'zoë')")
     engine.dispose()
     with closing(Database(tmp_path / "old.db")) as db, db.read() as connection:
-        assert migrations.is_current(connection)
+        assert migrations.revision_of(connection) == migrations.known_revisions()[-1]
         assert people.named(connection, "ZOË").suspended
         assert [rule.hours.always for rule in rules.all_rules(connection)] == [True]
 
@@ -61,3 +62,16 @@ def test_a_damaged_database_says_so(site):
     site.database_file.write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match="restore a backup"):
         Database(site.database_file)
+
+
+def test_no_checkpoint_runs_while_another_connection_writes(site, monkeypatch):
+    """That race can lose a commit in SQLite up to 3.51.2."""
+    monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)
+    with site.db.write() as connection:
+        people.add(connection, "Only in the journal")
+    with closing(Database(site.database_file)) as other, site.db.write():
+        with pytest.raises(StoreError, match="locked"):
+            other.empty_journal(timeout=0)
+        copy = subprocess.run(["cat", site.database_file], capture_output=True, check=True).stdout
+        assert b"Only in the journal" not in copy
+    assert site.db.empty_journal(timeout=0)

@@ -65,7 +65,7 @@ def test_large_photos_are_scaled_down(grey, kind):
 
 
 @pytest.mark.filterwarnings("ignore:Image size")
-@pytest.mark.parametrize("side", [12_000, 60_000])
+@pytest.mark.parametrize("side", [10_900, 12_000, 60_000])
 def test_a_pixel_bomb_is_refused_from_its_header(side):
     png = saved(Image.new("L", (1, 1)), "PNG").getvalue()
     header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
@@ -78,3 +78,10 @@ def test_a_photo_that_was_cut_short_is_refused(grey, kind):
     data = saved(grey, kind).getvalue()
     with pytest.raises(UserError):
         read_photo(io.BytesIO(data[: len(data) // 2]))
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "I;16"])
+def test_a_large_picture_is_the_same_when_shrunk_in_strips(grey, mode):
+    large = grey.resize((2300, 2801))
+    stored = Image.fromarray(np.asarray(large, np.uint16) << 8) if mode == "I;16" else large.convert(mode)
+    assert_shows(saved(stored, "PNG", compress_level=0), large.reduce(2))

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 from PIL import Image as Pillow
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.bench.speed.doors import busy_clip
 from accessctl.bench.speed.figures import Figure, elapsed, on_cores, process_status, spread
 from accessctl.bench.speed.workbench import Workbench, fitted
@@ -42,7 +43,7 @@ def growth(bench: Workbench) -> Iterator[Figure]:
             }
             for name, arguments in commands.items():
                 yield Figure(f"{size:,} people", name, "s", elapsed(partial(_run, site, *arguments))[0])
-            erasure.erase(site, people.named(site, "Phone").id)
+            erasure.erase(site, COMMAND_LINE, people.named(site, "Phone").id)
             yield from _api(bench, site, f"{size:,} people", photos[0])
 
 

@@ -11,9 +11,12 @@ from typing import cast
 
 import cv2
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.site import portraits
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import enrollment, folders
+from accessctl.site.enrollment.samples import Examined, sample_of
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source, in_parallel
@@ -38,7 +41,7 @@ class Crowd:
         self._parents: list[list[Face]] = []
         self.spare_people: list[tuple[str, list[Source]]] = []
         """The real people who went into no blend."""
-        everybody = enrollment.people_in(folder)
+        everybody = folders.people_in(folder)
         for name, sources in everybody:
             wanted = len(self._parents) < min(_MAX_PARENTS, len(everybody) // 2)
             faces = faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
@@ -65,12 +68,18 @@ class Crowd:
             return
         gallery = LiveGallery(site)
 
-        def examine(person: int) -> enrollment.Examined:
-            samples = [enrollment.sample_of(gallery, portraits.pack(face)) for face in self.faces(person)]
-            return enrollment.Examined(f"Generated {person}", samples)
+        def examine(person: int) -> Examined:
+            samples = [sample_of(gallery, portraits.pack(face)) for face in self.faces(person)]
+            return Examined(f"Generated {person}", samples)
 
         for examined in in_parallel(examine, missing):
-            enrollment.enroll(gallery, examined.file, [examined], allow_look_alike=True)
+            enrollment.enroll_new(
+                gallery,
+                COMMAND_LINE,
+                examined.file,
+                [examined],
+                assurances=Assurances(look_alike=True, same_person=True),
+            )
 
     def _couple(self, person: int) -> tuple[list[Face], list[Face]]:
         if person >= len(self._couples):

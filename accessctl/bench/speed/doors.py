@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.bench.speed.figures import Figure, on_cores, process_status
 from accessctl.bench.speed.workbench import FRAME_RATE, Workbench, fitted
 from accessctl.hardware.camera import Camera
@@ -18,6 +19,7 @@ from accessctl.hardware.video import VideoSource, video_source
 from accessctl.service.service import Service
 from accessctl.site import portraits
 from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.people import erasure, people
 from accessctl.store.events import Kind
 from accessctl.vision.frame import Frame, Image
@@ -102,15 +104,15 @@ def members(bench: Workbench, service: Service) -> Iterator[None]:
     """Enroll the people in the clips for a while, as refused strangers would slow the door down."""
     names = []
     for number, (faces, _) in enumerate(bench.visits(_FRAMES_A_VISIT)):
-        samples = [enrollment.sample_of(service.gallery, portraits.pack(face)) for face in faces]
-        (receipt,) = enrollment.enroll(
-            service.gallery, f"Visitor {number}", [enrollment.Examined("", samples)]
+        samples = [sample_of(service.gallery, portraits.pack(face)) for face in faces]
+        (receipt,) = enrollment.enroll_new(
+            service.gallery, COMMAND_LINE, f"Visitor {number}", [Examined("", samples)]
         )
         names += [receipt.name] if receipt.accepted else []
     try:
         yield
     finally:
-        erasure.erase(service.site, *(people.named(service.site, name).id for name in names))
+        erasure.erase(service.site, COMMAND_LINE, *(people.named(service.site, name).id for name in names))
 
 
 class _TirelessCamera(Camera):

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.bench.speed.crowd import faces_of
 from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, spread
 from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
@@ -16,7 +17,9 @@ from accessctl.recognition.blocks import CLEAR
 from accessctl.recognition.match import Occlusion
 from accessctl.service.service import Service
 from accessctl.site import entry, portraits
-from accessctl.site.enrollment import enrollment
+from accessctl.site.enrollment import enrollment, folders
+from accessctl.site.enrollment.samples import Examined, sample_of
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
@@ -52,9 +55,7 @@ def changes(bench: Workbench) -> Iterator[Figure]:
 
         for number in range(bench.scaled(20)):
             faces = bench.crowd.faces(bench.many_people + number)
-            examined = enrollment.Examined(
-                "", [enrollment.sample_of(other, portraits.pack(face)) for face in faces]
-            )
+            examined = Examined("", [sample_of(other, portraits.pack(face)) for face in faces])
             seconds["add"] += elapsed(partial(_add, service, other, examined))
             person = people.named(other.site, "Newcomer")
             seconds["suspend"] += elapsed(partial(_suspend, service, other.site, person.id))
@@ -70,9 +71,13 @@ def bulk_enrollment(bench: Workbench) -> Iterator[Figure]:
     for size in (0, bench.many_people):
         with bench.site(size) as site, on_cores(2):
             gallery, start = LiveGallery(site), time.perf_counter()
-            added = {receipt.name for receipt in enrollment.enroll_many(gallery, batches) if receipt.accepted}
+            added = {
+                receipt.name
+                for receipt in folders.enroll_many(gallery, COMMAND_LINE, batches)
+                if receipt.accepted
+            }
             rate = photos / (time.perf_counter() - start)
-            erasure.erase(site, *(people.named(site, name).id for name in added))
+            erasure.erase(site, COMMAND_LINE, *(people.named(site, name).id for name in added))
         yield Figure("Bulk enrollment, two cores", f"into {size:,} people", "photos/s", rate, samples=photos)
 
 
@@ -104,13 +109,19 @@ def _agreement(bench: Workbench, gallery: LiveGallery) -> Iterator[Figure]:
         yield Figure(work, subject, "%", 100 * float(np.mean(hits)), samples=len(hits))
 
 
-def _add(service: Service, other: LiveGallery, examined: enrollment.Examined) -> None:
+def _add(service: Service, other: LiveGallery, examined: Examined) -> None:
     with _until_taken_in(service):
-        enrollment.enroll(other, "Newcomer", [examined], allow_look_alike=True)
+        enrollment.enroll_new(
+            other,
+            COMMAND_LINE,
+            "Newcomer",
+            [examined],
+            assurances=Assurances(look_alike=True, same_person=True),
+        )
 
 
 def _suspend(service: Service, other: Site, person_id: str) -> None:
-    people.set_suspended(other, person_id, True)
+    people.change(other, COMMAND_LINE, person_id, suspended=True)
     assert not entry.rehearse(
         service.site, Event("front", Kind.VISIT, Outcome.GRANTED, "", person_id)
     ).granted
@@ -118,7 +129,7 @@ def _suspend(service: Service, other: Site, person_id: str) -> None:
 
 def _erase(service: Service, other: Site, person_id: str) -> None:
     with _until_taken_in(service):
-        erasure.erase(other, person_id)
+        erasure.erase(other, COMMAND_LINE, person_id)
 
 
 @contextmanager

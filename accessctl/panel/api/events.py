@@ -9,15 +9,15 @@ from typing import Annotated, Any, get_type_hints
 from flask import Blueprint, Response, request
 from pydantic import Field
 
+from accessctl.actor import Role
 from accessctl.panel.api.openapi import described
 from accessctl.panel.guard import allow, bearer_secret
 from accessctl.panel.inputs import LogQuery, Number
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.site import log
+from accessctl.site.log import Event
 from accessctl.site.staff import tokens
-from accessctl.store.admins import Role
-from accessctl.store.events import Event
 
 _HEARTBEAT_SECONDS = 1
 """Only a write finds out that the reader has gone, and frees their place."""

@@ -10,14 +10,14 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from accessctl.access.rules import Mode
+from accessctl.actor import Role
 from accessctl.panel.api.openapi import JSON, described, description
 from accessctl.panel.guard import allow
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import panel, service, site
 from accessctl.service.alarms import Alarm
 from accessctl.service.door import DoorStatus
-from accessctl.store import people
-from accessctl.store.admins import Role
+from accessctl.site.people import people
 
 _DOOR_GAUGES = {
     "camera_ok": "Whether the camera sends a usable picture.",
@@ -70,9 +70,7 @@ class _Metrics(Collector):
             events.add_metric(labels, count)
         yield events
         yield from _door_metrics([door.status() for door in service.doors.values()])
-        with site.db.read() as connection:
-            enrolled = people.count(connection)
-        yield GaugeMetricFamily("accessctl_people", "People on record.", enrolled)
+        yield GaugeMetricFamily("accessctl_people", "People on record.", people.count(site))
         yield GaugeMetricFamily("accessctl_alarms", "Active alarms.", len(service.alarms.active()))
         yield GaugeMetricFamily(
             "accessctl_uptime_seconds", "Since the start.", time.monotonic() - service.started_at

@@ -1,35 +1,28 @@
 """People, enrollment and identification."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, request
 from pydantic import Field
-from sqlalchemy import Connection
 
-from accessctl.errors import NotFoundError
+from accessctl.actor import Role
 from accessctl.panel import actions
 from accessctl.panel.api.openapi import described
-from accessctl.panel.guard import allow, may, note
+from accessctl.panel.guard import actor, allow, note
 from accessctl.panel.inputs import Input, Number, uploads
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.site import identification
 from accessctl.site.enrollment.enrollment import Receipt
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.identification import Identification
-from accessctl.site.people import people as records
-from accessctl.store import people, rules
-from accessctl.store.admins import Role
-from accessctl.store.people import Person
-from accessctl.store.rules import Group
+from accessctl.site.people import people, pins, rules
+from accessctl.site.people.people import Member
+from accessctl.site.people.rules import Group
 
 api = Blueprint("people_api", __name__)
-
-
-@dataclass(frozen=True)
-class Member(Person):
-    groups: list[str]
 
 
 @dataclass
@@ -70,6 +63,8 @@ class Enrollment(Input):
     """Records their consent. Needed unless it is already on record."""
     look_alike: bool = False
     """Accept a face that matches somebody else's, as a twin's does."""
+    same_person: bool = False
+    """Accept a face that is unlike the person's other photos. Needs the admin role."""
 
 
 @api.get("/people")
@@ -78,9 +73,7 @@ class Enrollment(Input):
 def list_people() -> Response:
     """List people in the order of their names."""
     wanted = Search.of(request.args)
-    with site.db.read() as connection:
-        found = people.search(connection, wanted.q, wanted.group, wanted.limit, wanted.skip)
-        return as_json(Members(_members(connection, found), people.count(connection, wanted.q, wanted.group)))
+    return as_json(Members(*people.search(site, wanted.q, wanted.group, wanted.limit, wanted.skip)))
 
 
 @api.post("/people")
@@ -89,7 +82,7 @@ def list_people() -> Response:
 def add_person() -> Response:
     """Add a person to the default group."""
     new = NewPerson.of_json()
-    return as_json(_member(actions.add_person(new.name, new.valid_from, new.valid_until).id), 201)
+    return as_json(people.add(site, actor(), new.name, new.valid_from, new.valid_until), 201)
 
 
 @api.get("/people/<person_id>")
@@ -97,7 +90,7 @@ def add_person() -> Response:
 @described(Member)
 def get_person(person_id: str) -> Response:
     """Read one person."""
-    return as_json(_member(person_id))
+    return as_json(people.get(site, person_id))
 
 
 @api.patch("/people/<person_id>")
@@ -106,18 +99,7 @@ def get_person(person_id: str) -> Response:
 def change_person(person_id: str) -> Response:
     """Change the fields that are given, and no others."""
     given = Changes.of_json().model_dump(exclude_unset=True)
-    if given.keys() & {"suspended", "groups"} and not may(Role.ADMIN):
-        abort(403, "Only the admin role changes suspensions and groups.")
-    with site.db.read() as connection:
-        wanted = asdict(records.existing(connection, person_id)) | given
-        if not set(given.get("groups", ())) <= {group.id for group in rules.all_groups(connection)}:
-            raise NotFoundError("There is no such group. Nothing was changed.")
-    actions.set_details(person_id, wanted["name"], wanted["valid_from"], wanted["valid_until"])
-    if "groups" in given:
-        actions.set_groups(person_id, given["groups"])
-    if "suspended" in given:
-        actions.set_suspended(person_id, given["suspended"])
-    return as_json(_member(person_id))
+    return as_json(people.change(site, actor(), person_id, **given))
 
 
 @api.delete("/people/<person_id>")
@@ -135,9 +117,7 @@ def erase_person(person_id: str) -> Response:
 def enroll(person_id: str) -> Response:
     """Enroll photos or clips. Each file gets a verdict."""
     form, files = Enrollment.of(request.form), uploads()
-    if form.consent_taken_by:
-        actions.record_consent(person_id, form.consent_taken_by)
-    return as_json(actions.add_photos(person_id, files, form.look_alike))
+    return as_json(actions.add_photos(person_id, files, Assurances(**form.model_dump())))
 
 
 @api.post("/people/<person_id>/pin")
@@ -145,7 +125,7 @@ def enroll(person_id: str) -> Response:
 @described(Pin)
 def issue_pin(person_id: str) -> Response:
     """Replace a person's PIN. It cannot be read again."""
-    return as_json(Pin(actions.issue_pin(person_id)))
+    return as_json(Pin(pins.issue_pin(site, actor(), person_id)))
 
 
 @api.delete("/people/<person_id>/pin")
@@ -153,7 +133,7 @@ def issue_pin(person_id: str) -> Response:
 @described(status=204)
 def revoke_pin(person_id: str) -> Response:
     """Revoke a person's PIN."""
-    actions.revoke_pin(person_id)
+    pins.revoke_pin(site, actor(), person_id)
     return Response(status=204)
 
 
@@ -170,8 +150,7 @@ def export_person(person_id: str) -> Response:
 @described(list[Group])
 def list_groups() -> Response:
     """List the groups."""
-    with site.db.read() as connection:
-        return as_json(rules.all_groups(connection))
+    return as_json(rules.groups(site))
 
 
 @api.post("/identify")
@@ -182,13 +161,3 @@ def identify() -> Response:
     found = [panel.in_turn(identification.identify, service.gallery, file) for file in uploads()]
     note("identified photos", detail=str(len(found)))
     return as_json(found)
-
-
-def _member(person_id: str) -> Member:
-    with site.db.read() as connection:
-        return _members(connection, [records.existing(connection, person_id)])[0]
-
-
-def _members(connection: Connection, found: list[Person]) -> list[Member]:
-    groups = rules.groups_of(connection, [person.id for person in found])
-    return [Member(**asdict(person), groups=groups[person.id]) for person in found]

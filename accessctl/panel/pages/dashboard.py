@@ -5,14 +5,15 @@ from datetime import UTC, datetime, timedelta
 
 from flask import Blueprint, Response, render_template, url_for
 
-from accessctl.panel.guard import allow, note
+from accessctl.actor import Role
+from accessctl.panel.guard import actor, allow
 from accessctl.panel.replies import go
 from accessctl.panel.state import service, site
 from accessctl.site import entry, log
+from accessctl.site.enrollment import photos
+from accessctl.site.log import EVERYTHING, Outcome
 from accessctl.site.upkeep import checklist as steps
-from accessctl.store import activity
-from accessctl.store.admins import Role
-from accessctl.store.events import EVERYTHING, Outcome
+from accessctl.site.upkeep import retention
 
 _LATEST = 5
 _HOUR = timedelta(hours=1)
@@ -40,6 +41,9 @@ def show() -> str:
         hours=hours,
         busiest=max(hour.granted + hour.refused for hour in hours),
         done=None if steps.is_dismissed(site) else _done(),
+        doubtful=photos.count_doubtful_records(site),
+        erasures=retention.announced_erasures(site),
+        shortened=retention.shortened_periods(site),
     )
 
 
@@ -52,17 +56,14 @@ def checklist() -> str:
 @pages.post("/start/dismiss")
 @allow(Role.ADMIN)
 def dismiss_checklist() -> Response:
-    steps.dismiss(site)
-    note("put the checklist away")
+    steps.dismiss(site, actor())
     return go(url_for(".show"))
 
 
 def _done() -> dict[str, bool]:
-    with site.db.read() as connection:
-        has_faces = activity.has_faces(connection)
     return {
         "camera": all(door.status().camera_ok for door in service.doors.values()),
-        "person": has_faces,
+        "person": steps.has_faces(site),
         "lock": steps.tested_locks(site) >= service.doors.keys(),
         "model": not service.fetcher.missing(),
     }
@@ -71,12 +72,9 @@ def _done() -> dict[str, bool]:
 def _last_day() -> list[Hour]:
     """Counted in UTC, so that an hour which daylight saving repeats has a bar of its own."""
     this_hour = datetime.now(site.zone).replace(minute=0, second=0, microsecond=0).astimezone(UTC)
-    with site.db.read() as connection:
-        return [
-            Hour(
-                start.astimezone(site.zone),
-                activity.count_between(connection, Outcome.GRANTED, start, start + _HOUR),
-                activity.count_between(connection, Outcome.REFUSED, start, start + _HOUR),
-            )
-            for start in (this_hour - ago * _HOUR for ago in range(23, -1, -1))
-        ]
+    periods = [(this_hour - ago * _HOUR, this_hour - (ago - 1) * _HOUR) for ago in range(23, -1, -1)]
+    starts = [start.astimezone(site.zone) for start, _ in periods]
+    granted, refused = (
+        log.count_between(site, outcome, periods) for outcome in (Outcome.GRANTED, Outcome.REFUSED)
+    )
+    return list(map(Hour, starts, granted, refused))

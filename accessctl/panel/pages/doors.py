@@ -7,17 +7,16 @@ import numpy as np
 from flask import Blueprint, Response, jsonify, request
 
 from accessctl.access.rules import Mode
+from accessctl.actor import Role
 from accessctl.errors import UserError
 from accessctl.panel import live
 from accessctl.panel.guard import allow, note
 from accessctl.panel.inputs import Input
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import entry
+from accessctl.site import entry, log
+from accessctl.site.log import Event, Relay
 from accessctl.site.people import people
 from accessctl.site.upkeep import checklist
-from accessctl.store import events
-from accessctl.store.admins import Role
-from accessctl.store.events import Event, Relay
 from accessctl.visits.watcher import Visitor
 
 _RELAY_TIMEOUT = 5
@@ -71,8 +70,7 @@ def _answer_of_relay(event: Event) -> Relay | None:
     give_up = time.monotonic() + _RELAY_TIMEOUT
     while event.relay == Relay.ORDERED and time.monotonic() < give_up:
         time.sleep(0.03)
-        with site.db.read() as connection:
-            event = events.get(connection, event.number) or event
+        event = log.get(site, event.number)
     return event.relay and Relay(event.relay)
 
 

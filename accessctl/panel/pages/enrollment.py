@@ -6,19 +6,19 @@ from dataclasses import asdict
 
 from flask import Blueprint, Response, jsonify, render_template, request, url_for
 
+from accessctl.actor import Role
 from accessctl.errors import UserError
 from accessctl.panel import actions
-from accessctl.panel.guard import MAX_UPLOAD_BYTES, allow
+from accessctl.panel.guard import MAX_UPLOAD_BYTES, actor, allow
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site.enrollment import capture
+from accessctl.site.enrollment import capture, photos
 from accessctl.site.enrollment.capture import Pose
 from accessctl.site.enrollment.retraining import ADVISED_FACES
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.people import people
 from accessctl.site.sources import Source
-from accessctl.store import faces
-from accessctl.store.admins import Role
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
 from accessctl.vision.photos import read_photo
@@ -33,23 +33,27 @@ class Shot(Input):
     pose: Pose = Pose.ANY
     take: bool = False
     look_alike: bool = False
+    same_person: bool = False
     door: str = ""
     prompt: str = ""
     track: int | None = None
     """The visitor of the earlier shots, so that whoever walks up next is not enrolled in their place."""
 
+    @property
+    def assurances(self) -> Assurances:
+        return Assurances(look_alike=self.look_alike, same_person=self.same_person)
+
 
 @pages.get("/enroll")
 @allow(Role.ENROLLER)
 def show(person_id: str) -> str:
-    with site.db.read() as connection:
-        return render_template(
-            "enroll.html",
-            person=people.existing(connection, person_id),
-            faces=faces.of_person(connection, person_id),
-            advised=ADVISED_FACES,
-            most_bytes=MAX_UPLOAD_BYTES,
-        )
+    return render_template(
+        "enroll.html",
+        person=people.get(site, person_id),
+        faces=photos.of_person(site, person_id),
+        advised=ADVISED_FACES,
+        max_bytes=MAX_UPLOAD_BYTES,
+    )
 
 
 @pages.post("/consent")
@@ -57,14 +61,14 @@ def show(person_id: str) -> str:
 def consent(person_id: str) -> Response:
     if "consent" not in request.form:
         raise UserError("Tick the box once they have agreed.")
-    actions.record_consent(person_id)
+    people.record_consent(site, actor(), person_id, actor().name)
     return go(url_for(".show", person_id=person_id))
 
 
 @pages.post("/photos")
 @allow(Role.ENROLLER, Slow.PHOTO)
 def upload(person_id: str) -> Response:
-    receipts = actions.add_photos(person_id, uploads(), Shot.of(request.form).look_alike)
+    receipts = actions.add_photos(person_id, uploads(), Shot.of(request.form).assurances)
     return jsonify(receipts=[asdict(receipt) for receipt in receipts])
 
 
@@ -104,6 +108,5 @@ def _consider(person_id: str, found: Sequence[Face], shot: Shot) -> dict[str, ob
         return {"advice": str(flaw)}
     if (advice := capture.correction(face, shot.pose)) or not shot.take:
         return {"advice": advice}
-    receipt = panel.in_turn(capture.add_face, service.gallery, person_id, face, shot.look_alike)
-    actions.note_photos(person_id, [receipt], shot.look_alike)
+    receipt = panel.in_turn(capture.add_face, service.gallery, actor(), person_id, face, shot.assurances)
     return {"receipt": asdict(receipt)}

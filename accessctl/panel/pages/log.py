@@ -3,18 +3,16 @@
 from dataclasses import replace
 
 from flask import Blueprint, Response, render_template, request, url_for
-from werkzeug.exceptions import Forbidden
 
+from accessctl.actor import Role
 from accessctl.errors import NotFoundError
-from accessctl.panel.guard import allow, may, note
+from accessctl.panel.guard import actor, allow, note
 from accessctl.panel.inputs import NUMBER, LogQuery, Number
 from accessctl.panel.replies import download, go, picture
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.site import log
 from accessctl.site.enrollment import capture
 from accessctl.site.people import people
-from accessctl.store import events
-from accessctl.store.admins import Role
 
 _PAGE = 50
 
@@ -59,31 +57,26 @@ def export() -> Response:
 @pages.get(f"/log/<{NUMBER}:number>")
 @allow(Role.VIEWER)
 def entry(number: int) -> str:
-    with site.db.read() as connection:
-        if not (event := events.get(connection, number)):
-            raise NotFoundError("There is no such entry. It may be older than the log is kept.")
-    return render_template("entry.html", event=event)
+    return render_template("entry.html", event=log.get(site, number))
 
 
 @pages.get(f"/log/<{NUMBER}:number>.jpg")
 @allow(Role.ADMIN)
 def entry_picture(number: int) -> Response:
-    with site.db.read() as connection:
-        return picture(events.picture(connection, number))
+    return picture(log.picture(site, actor(), number))
 
 
 @pages.post(f"/log/<{NUMBER}:number>/adopt")
 @allow(Role.ADMIN, Slow.PHOTO)
 def adopt(number: int) -> Response:
     person = people.named(site, request.form.get("name", ""))
-    panel.in_turn(capture.adopt, service.gallery, person.id, number)
-    note("added a refused attempt to their photos", person.id, f"entry {number}")
+    panel.in_turn(capture.adopt, service.gallery, actor(), person.id, number, "same_person" in request.form)
     return go(url_for("people.show", person_id=person.id), "The picture is now among their photos.")
 
 
-def _filter(query: Query) -> events.Filter:
-    if (query.nearest or query.nearest_id) and not may("admin"):
-        raise Forbidden("Only admins may filter by the nearest member.")
+def _filter(query: Query) -> log.Filter:
+    if query.nearest or query.nearest_id:
+        actor().require(Role.ADMIN, "Filtering by the nearest member")
     if query.person:
         query = query.model_copy(update={"person_id": people.named(site, query.person).id})
     nearest_id = people.named(site, query.nearest).id if query.nearest else query.nearest_id

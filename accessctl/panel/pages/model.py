@@ -4,13 +4,13 @@ from datetime import datetime
 
 from flask import Blueprint, Response, jsonify, render_template
 
+from accessctl.actor import Role
 from accessctl.panel.guard import allow, note
 from accessctl.panel.state import service, site
 from accessctl.site import networks
-from accessctl.site.enrollment import retraining
+from accessctl.site.enrollment import photos, retraining
+from accessctl.site.people import people
 from accessctl.site.upkeep import checklist
-from accessctl.store import people
-from accessctl.store.admins import Role
 
 _SHOWN = 30
 
@@ -22,18 +22,19 @@ pages = Blueprint("model", __name__, url_prefix="/model")
 def show() -> str:
     state = service.trainer.retraining  # Before the report, so that "finished" never comes with the old one.
     report = retraining.last_report(site)
-    weak = list(report.weak.items())[:_SHOWN] if report else []
-    pairs = report.look_alikes[:_SHOWN] if report else []
-    with site.db.read() as connection:
-        ids = {person_id for person_id, _ in weak} | {person_id for pair in pairs for person_id in pair[:2]}
-        known = {person_id: people.get(connection, person_id) for person_id in ids}
+    few, pairs = (report.few_photos, report.look_alikes) if report else ([], [])
+    ids = {*few[:_SHOWN], *(person_id for pair in pairs[:_SHOWN] for person_id in pair[:2])}
+    names = {person_id: name for person_id in ids if (name := people.name_of(site, person_id))}
     return render_template(
         "model.html",
         state=state,
         report=report,
         finished=datetime.fromisoformat(report.finished) if report else None,
-        weak=[(known[person_id], why) for person_id, why in weak if known[person_id]],
-        pairs=[(known[one], known[other]) for one, other, _ in pairs if known[one] and known[other]],
+        doubtful=photos.doubtful_records(site, _SHOWN),
+        names=names,
+        few_photos=[person_id for person_id in few[:_SHOWN] if person_id in names],
+        pairs=[(one, other) for one, other, _ in pairs[:_SHOWN] if one in names and other in names],
+        advised=retraining.ADVISED_FACES,
         shown=_SHOWN,
         fetcher=service.fetcher,
         fetching=service.fetcher.state,

@@ -4,16 +4,17 @@ from datetime import date
 
 from flask import Blueprint, Response, jsonify, render_template, request, url_for
 
+from accessctl.actor import Role
 from accessctl.panel import actions
-from accessctl.panel.guard import allow, note
+from accessctl.panel.guard import actor, allow
 from accessctl.panel.inputs import Input, Number
 from accessctl.panel.replies import go, picture
 from accessctl.panel.state import Slow, site
 from accessctl.site import log
-from accessctl.site.people import people as records
-from accessctl.store import faces, people, rules
-from accessctl.store.admins import Role
-from accessctl.store.events import Filter
+from accessctl.site.enrollment import photos
+from accessctl.site.log import Filter
+from accessctl.site.people import people, pins, rules
+from accessctl.site.upkeep import retention
 
 _PAGE = 50
 
@@ -36,17 +37,11 @@ class Details(Input):
 @allow(Role.VIEWER)
 def search() -> str:
     wanted = Search.of(request.args)
-    with site.db.read() as connection:
-        found = people.search(connection, wanted.q, wanted.group, _PAGE, wanted.skip)
-        return render_template(
-            "people.html",
-            wanted=wanted,
-            people=found,
-            total=people.count(connection, wanted.q, wanted.group),
-            groups={group.id: group for group in rules.all_groups(connection)},
-            groups_of=rules.groups_of(connection, [person.id for person in found]),
-            page_size=_PAGE,
-        )
+    found, total = people.search(site, wanted.q, wanted.group, _PAGE, wanted.skip)
+    groups = {group.id: group for group in rules.groups(site)}
+    return render_template(
+        "people.html", wanted=wanted, people=found, total=total, groups=groups, page_size=_PAGE
+    )
 
 
 @pages.get("/new")
@@ -59,82 +54,89 @@ def new() -> str:
 @allow(Role.ENROLLER)
 def add() -> Response:
     details = Details.of(request.form)
-    person = actions.add_person(details.name, details.valid_from, details.valid_until)
-    if "consent" not in request.form:
+    taken_by = actor().name if "consent" in request.form else None
+    person = people.add(site, actor(), details.name, details.valid_from, details.valid_until, taken_by)
+    if not taken_by:
         return _back(person.id, "Added. Give them a PIN, or record their consent to add photos.")
-    actions.record_consent(person.id)
     return go(url_for("enrollment.show", person_id=person.id))
 
 
 @pages.get("/<person_id>")
 @allow(Role.VIEWER)
 def show(person_id: str) -> str:
-    with site.db.read() as connection:
-        return render_template(
-            "person.html",
-            person=records.existing(connection, person_id),
-            faces=faces.of_person(connection, person_id),
-            groups=rules.all_groups(connection),
-            own_groups=rules.groups_of(connection, [person_id])[person_id],
-            events=log.latest(site, Filter(person_id), 5),
-        )
+    return render_template(
+        "person.html",
+        person=people.get(site, person_id),
+        faces=photos.of_person(site, person_id),
+        groups=rules.groups(site),
+        events=log.latest(site, Filter(person_id), 5),
+        erasure=next((one for one in retention.announced_erasures(site) if one.person_id == person_id), None),
+    )
 
 
 @pages.post("/<person_id>/details")
 @allow(Role.ENROLLER)
 def save_details(person_id: str) -> Response:
-    details = Details.of(request.form)
-    actions.set_details(person_id, details.name, details.valid_from, details.valid_until)
+    """The form also sends what it showed, so that one left open does not undo others' changes."""
+    form, details = request.form, Details.of(request.form)
+    edited = {field for field in form if form[field] != form.get(f"was_{field}")}
+    people.change(site, actor(), person_id, **details.model_dump(include=edited))
     return _back(person_id, "Saved.")
 
 
 @pages.post("/<person_id>/groups")
 @allow(Role.ADMIN)
 def save_groups(person_id: str) -> Response:
-    actions.set_groups(person_id, request.form.getlist("group"))
+    ticked, shown = set(request.form.getlist("group")), set(request.form.getlist("was_group"))
+    people.change(site, actor(), person_id, join=ticked - shown, leave=shown - ticked)
     return _back(person_id, "Groups saved.")
 
 
 @pages.post("/<person_id>/suspend")
 @allow(Role.ADMIN)
 def suspend(person_id: str) -> Response:
-    actions.set_suspended(person_id, True)
+    people.change(site, actor(), person_id, suspended=True)
     return _back(person_id, "Suspended. Every door refuses them from now on.")
 
 
 @pages.post("/<person_id>/resume")
 @allow(Role.ADMIN)
 def resume(person_id: str) -> Response:
-    actions.set_suspended(person_id, False)
+    people.change(site, actor(), person_id, suspended=False)
     return _back(person_id, "The suspension is over.")
 
 
 @pages.post("/<person_id>/pin")
 @allow(Role.ENROLLER, Slow.PIN)
 def issue_pin(person_id: str) -> str:
-    return render_template("secret.html", kind="pin", secret=actions.issue_pin(person_id))
+    return render_template("secret.html", kind="pin", secret=pins.issue_pin(site, actor(), person_id))
 
 
 @pages.post("/<person_id>/pin/revoke")
 @allow(Role.ENROLLER)
 def revoke_pin(person_id: str) -> Response:
-    actions.revoke_pin(person_id)
+    pins.revoke_pin(site, actor(), person_id)
     return _back(person_id, "The PIN no longer works.")
 
 
 @pages.get("/<person_id>/photos/<face_id>.jpg")
 @allow(Role.VIEWER)
 def photo(person_id: str, face_id: str) -> Response:
-    with site.db.read() as connection:
-        return picture(faces.portrait(connection, face_id))
+    return picture(photos.portrait(site, face_id))
 
 
 @pages.post("/<person_id>/photos/<face_id>/remove")
 @allow(Role.ENROLLER)
 def remove_photo(person_id: str, face_id: str) -> Response:
-    records.remove_face(site, person_id, face_id)
-    note("removed a photo", person_id)
+    photos.remove(site, actor(), person_id, face_id)
     return jsonify(say="Photo removed.")
+
+
+@pages.post("/<person_id>/photos/<face_id>/confirm")
+@allow(Role.ADMIN)
+def confirm_photo(person_id: str, face_id: str) -> Response:
+    photos.confirm(site, actor(), person_id, face_id)
+    return jsonify(say="Photo confirmed. It will not be doubted again.")
 
 
 @pages.get("/<person_id>/export")

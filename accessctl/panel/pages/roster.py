@@ -2,14 +2,14 @@
 
 from flask import Blueprint, Response, render_template, request, url_for
 
-from accessctl.panel.guard import allow, note
+from accessctl.actor import Role
+from accessctl.panel.guard import actor, allow
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, site
 from accessctl.site.people.roster import merge
 from accessctl.site.people.roster.dates import DateOrder
 from accessctl.site.people.roster.sheet import read_sheet
-from accessctl.store.admins import Role
 
 _SHOWN = 200
 
@@ -35,8 +35,7 @@ def send() -> Response | str:
     with uploads()[0].open() as file:
         sheet = read_sheet(file, options.encoding, options.date_order)
     if options.apply:
-        summary = merge.apply(site, sheet).summary
-        note("imported a roster", detail=summary)
+        summary = merge.apply(site, actor(), sheet).summary
         return go(url_for("people.search"), f"Imported: {summary}.")
     preview = merge.preview(site, sheet)
     changes = sorted(preview.changes, key=lambda change: ("update", "add", "keep").index(change.action))

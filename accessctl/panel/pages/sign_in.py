@@ -5,15 +5,13 @@ import re
 
 from flask import Blueprint, Response, g, render_template, request, session, url_for
 
+from accessctl.actor import Role
 from accessctl.errors import UserError
-from accessctl.panel.guard import ANYBODY, allow, note
+from accessctl.panel.guard import ANYBODY, actor, allow
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, site
-from accessctl.site import audit
 from accessctl.site.staff import admins
 from accessctl.site.staff.tokens import digest_of
-from accessctl.store.admins import Role
-from accessctl.store.names import name_key
 
 _FROM_ONE_ADDRESS = "60 per 15 minutes"
 _AT_ONE_NAME_FROM_ONE_ADDRESS = "5 per 5 minutes"
@@ -27,7 +25,7 @@ pages = Blueprint("sign_in", __name__)
 @pages.get("/setup")
 @allow(ANYBODY)
 def setup_form() -> Response | str:
-    return go(url_for(".form")) if admins.everybody(site) else render_template("setup.html")
+    return go(url_for(".form")) if admins.is_set_up(site) else render_template("setup.html")
 
 
 @pages.post("/setup")
@@ -37,9 +35,8 @@ def set_up() -> Response:
     given = digest_of(request.form.get("token", ""))
     if not panel.setup_token or not hmac.compare_digest(given, digest_of(panel.setup_token)):
         raise UserError("That is not the set-up token. Each start prints a new one on the console.")
-    admin = admins.add(site, request.form.get("name", ""), Role.ADMIN, _new_password(), only_if_first=True)
+    admin = admins.set_up(site, request.form.get("name", ""), _new_password())
     panel.setup_token = None
-    audit.note(site, admin.name, "set the site up")
     _begin_session(admin.name, request.form["password"])
     return go(url_for("dashboard.checklist"))
 
@@ -47,7 +44,7 @@ def set_up() -> Response:
 @pages.get("/login")
 @allow(ANYBODY)
 def form() -> Response | str:
-    return render_template("sign_in.html") if admins.everybody(site) else go(url_for(".setup_form"))
+    return render_template("sign_in.html") if admins.is_set_up(site) else go(url_for(".setup_form"))
 
 
 @pages.post("/login")
@@ -55,7 +52,6 @@ def form() -> Response | str:
 def sign_in() -> Response:
     name = request.form.get("name", "")
     _begin_session(name, request.form.get("password", ""))
-    audit.note(site, admins.named(site, name).name, "signed in", detail=f"from {_address()}")
     wanted = request.args.get("next", "")
     return go(wanted if re.fullmatch(r"/\w[!-~]*", wanted, re.ASCII) else url_for("dashboard.show"))
 
@@ -65,7 +61,6 @@ def sign_in() -> Response:
 def sign_out() -> Response:
     admins.sign_out(site, session["secret"])
     session.clear()
-    note("signed out")
     return go(url_for(".form"))
 
 
@@ -79,9 +74,8 @@ def account() -> str:
 @allow(Role.VIEWER, Slow.PASSWORD)
 def change_password() -> Response:
     password = _new_password()
-    admins.sign_out(site, _prove(g.user.name, request.form.get("current", ""), "That is not your password."))
-    admins.set_password(site, g.user.id, password)
-    note("changed their password")
+    _prove(g.user.name, request.form.get("current", ""), "That is not your password.")
+    admins.set_password(site, actor(), g.user.id, password)
     _begin_session(g.user.name, password)
     return go(url_for(".account"), "Password changed. You are signed out everywhere else.")
 
@@ -94,11 +88,11 @@ def _begin_session(name: str, password: str) -> None:
 
 def _prove(name: str, password: str, otherwise: str) -> str:
     """Tries are counted before they are checked, so that making many at once gains nothing."""
-    key = digest_of(name_key(name))
+    key = admins.account_key(name)
     panel.count(_AT_ONE_NAME_FROM_ONE_ADDRESS, key, _address(), message=_TOO_MANY)
     panel.count(_FROM_ONE_ADDRESS, _address(), message=_TOO_MANY)
     panel.count(_AT_ONE_NAME, key, message=_TOO_MANY)
-    if not (secret := admins.sign_in(site, name, password)):
+    if not (secret := admins.sign_in(site, name, password, _address())):
         raise UserError(otherwise)
     panel.forgive(_AT_ONE_NAME_FROM_ONE_ADDRESS, key, _address())
     panel.forgive(_AT_ONE_NAME, key)

@@ -1,14 +1,14 @@
-"""Admins, API tokens, kiosks, and the trail of what was done."""
+"""Admins, API tokens, kiosks, and the audit log."""
 
 from flask import Blueprint, Response, render_template, request, url_for
 
-from accessctl.panel.guard import allow, note
+from accessctl.actor import Role
+from accessctl.panel.guard import actor, allow
 from accessctl.panel.inputs import Input, Number
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, site
+from accessctl.site import audit
 from accessctl.site.staff import admins, tokens
-from accessctl.store import audit
-from accessctl.store.admins import Role
 
 _PAGE = 50
 
@@ -22,53 +22,52 @@ class Form(Input):
     door: str = ""
 
 
-class TrailQuery(Input):
+class AuditQuery(Input):
     before: Number | None = None
 
 
 @pages.get("")
 @allow(Role.ADMIN)
 def show() -> str:
-    return render_template("staff.html", admins=admins.everybody(site), tokens=tokens.all_tokens(site))
+    return render_template(
+        "staff.html", admins=admins.everybody(site, actor()), tokens=tokens.all_tokens(site, actor())
+    )
 
 
 @pages.post("")
 @allow(Role.ADMIN, Slow.PASSWORD)
 def add() -> Response:
     form = Form.of(request.form)
-    admin = admins.add(site, form.name, form.role, form.password)
-    note("added an admin", detail=f"{admin.name}, as {admin.role}")
+    admins.add(site, actor(), form.name, form.role, form.password)
     return _back("Added. They can change their password once they have signed in.")
 
 
 @pages.post("/<admin_id>/role")
 @allow(Role.ADMIN)
 def set_role(admin_id: str) -> Response:
-    admin = admins.set_role(site, admin_id, Form.of(request.form).role)
-    note("changed a role", detail=f"{admin.name}, to {admin.role}")
+    admins.set_role(site, actor(), admin_id, Form.of(request.form).role)
     return _back("Role changed.")
 
 
 @pages.post("/<admin_id>/password")
 @allow(Role.ADMIN, Slow.PASSWORD)
 def reset_password(admin_id: str) -> Response:
-    note("reset a password", detail=admins.set_password(site, admin_id, Form.of(request.form).password).name)
+    admins.set_password(site, actor(), admin_id, Form.of(request.form).password)
     return _back("Password changed. They are signed out everywhere.")
 
 
 @pages.post("/<admin_id>/remove")
 @allow(Role.ADMIN)
 def remove(admin_id: str) -> Response:
-    note("removed an admin", detail=admins.remove(site, admin_id).name)
-    return _back("Removed.")
+    admins.remove(site, actor(), admin_id)
+    return _back("Removed, with the API tokens that they made.")
 
 
 @pages.post("/tokens")
 @allow(Role.ADMIN)
 def add_token() -> str:
     form = Form.of(request.form)
-    secret = tokens.issue(site, form.name, form.role)
-    note("made an API token", detail=f"{form.name}, as {form.role}")
+    secret = tokens.issue(site, actor(), form.name, form.role)
     return render_template("secret.html", kind="token", secret=secret)
 
 
@@ -76,25 +75,25 @@ def add_token() -> str:
 @allow(Role.ADMIN)
 def add_kiosk() -> str:
     form = Form.of(request.form)
-    code = tokens.offer_pairing(site, form.name, form.door)
-    note("made a pairing code", detail=form.name)
+    code = tokens.offer_pairing(site, actor(), form.name, form.door)
     return render_template("secret.html", kind="pairing", secret=code, minutes=tokens.PAIRING_MINUTES)
 
 
 @pages.post("/tokens/<token_id>/revoke")
 @allow(Role.ADMIN)
 def revoke(token_id: str) -> Response:
-    note("revoked a token", detail=tokens.revoke(site, token_id).name)
+    tokens.revoke(site, actor(), token_id)
     return _back("It no longer works.")
 
 
-@pages.get("/trail")
+@pages.get("/audit")
 @allow(Role.ADMIN)
-def show_trail() -> str:
-    before = TrailQuery.of(request.args).before
-    with site.db.read() as connection:
-        notes = audit.page(connection, _PAGE + 1, before)
-    return render_template("trail.html", notes=notes[:_PAGE], has_older=len(notes) > _PAGE, before=before)
+def show_audit_log() -> str:
+    before = AuditQuery.of(request.args).before
+    entries = audit.latest(site, actor(), _PAGE + 1, before)
+    return render_template(
+        "audit.html", entries=entries[:_PAGE], has_older=len(entries) > _PAGE, before=before
+    )
 
 
 def _back(message: str) -> Response:

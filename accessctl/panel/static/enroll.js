@@ -21,9 +21,11 @@ const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 let step = 0;
 let takeFrom = null; // When the next photo may be taken; null while waiting for a press.
 let track = null;
+let confirmed = null; // Shows the receipt of a photo that an admin has vouched for.
 
 function enter(next, running) {
   step = next;
+  confirmed = null;
   const { prompt = "That is all. Thank you.", byHand } = STEPS[step] ?? {};
   takeFrom = running && STEPS[step] && !byHand ? performance.now() + TIME_TO_POSE : null;
   Object.assign(byId("steps"), { max: STEPS.length, value: step });
@@ -32,17 +34,33 @@ function enter(next, running) {
   byId("skip").hidden = !STEPS[step] || !(step || takeFrom);
 }
 
-function addVerdict(title) {
+// Gives the function that shows a file's receipt. An admin who confirms a refused photo calls `confirm`.
+function addVerdict(title, confirm) {
   const row = byId("verdict").content.firstElementChild.cloneNode(true);
+  const remedy = row.querySelector("button, .ask");
   row.querySelector("strong").textContent = title;
   byId("results").hidden = false;
   byId("results").querySelector("ul").append(row);
-  return ({ accepted, reason, resembles }) => {
+  const settle = ({ accepted, reason, resembles, unlike_others }) => {
     row.querySelector("small").textContent = sentence(reason);
-    const [tone, textContent] = accepted ? ["good", "Accepted"] : resembles ? ["warn", "Duplicate?"] : ["bad", "Refused"];
+    const doubt = resembles ? "Duplicate?" : unlike_others && "Somebody else?";
+    const [tone, textContent] = accepted ? ["good", "Accepted"] : doubt ? ["warn", doubt] : ["bad", "Refused"];
     Object.assign(row.querySelector(".badge"), { className: `badge ${tone}`, textContent });
+    remedy.hidden = !unlike_others;
     if (resembles) twin.hidden = false;
   };
+  row.querySelector("button")?.addEventListener("click", () => {
+    remedy.hidden = true;
+    confirm(settle);
+  });
+  return settle;
+}
+
+// The admin vouches for one more photo of the face that is in view.
+function takeConfirmed(settle) {
+  confirmed = settle;
+  takeFrom = performance.now();
+  byId("go").textContent = "Pause";
 }
 
 function snapshot() {
@@ -57,7 +75,7 @@ async function look() {
   if (source === "upload" || !STEPS[step] || (source === "browser" && !(video.srcObject && video.videoWidth))) return;
   const { pose, prompt } = STEPS[step];
   const take = takeFrom !== null && performance.now() >= takeFrom && (source !== "door" || track != null);
-  const shot = { pose, take, look_alike: twin.firstElementChild.checked };
+  const shot = { pose, take, same_person: confirmed !== null, look_alike: twin.firstElementChild.checked };
   const from = source === "door" ? { door: byId("door").value, track, prompt: takeFrom && prompt } : { file: await snapshot() };
   const answer = await post(card.dataset[source], { ...shot, ...from });
   byId("advice").textContent = sentence(answer.advice ?? (answer.receipt ? answer.receipt.reason : "the picture is good"));
@@ -65,7 +83,8 @@ async function look() {
   // With nobody in view at the press, the next passer-by would be enrolled.
   if (takeFrom && (answer.pause || (source === "door" && track == null))) enter(step, false);
   if (!answer.receipt) return;
-  if (!answer.receipt.accepted) addVerdict(prompt)(answer.receipt);
+  if (confirmed) confirmed(answer.receipt);
+  else if (!answer.receipt.accepted) addVerdict(prompt, takeConfirmed)(answer.receipt);
   enter(answer.receipt.accepted ? asked + 1 : asked, answer.receipt.accepted && takeFrom !== null);
   await refresh();
 }
@@ -87,9 +106,32 @@ async function choose(source) {
   }
 }
 
-async function upload(file) {
-  if (file.size > card.dataset.mostBytes - 10_000) throw new Error(`larger than ${card.dataset.mostBytes / 1e6} MB`);
-  return (await post(card.dataset.upload, { file, look_alike: twin.firstElementChild.checked })).receipts[0];
+const MAX_BYTES = card.dataset.maxBytes - 100_000;
+const MAX_FILES = 50;
+
+// Each entry is a file and the function that shows its receipt.
+async function upload(entries, same_person = false) {
+  const file = entries.map(([one]) => one);
+  try {
+    if (file[0].size > MAX_BYTES) throw new Error(`larger than ${card.dataset.maxBytes / 1e6} MB`);
+    const { receipts } = await post(card.dataset.upload, { file, same_person, look_alike: twin.firstElementChild.checked });
+    entries.forEach(([, settle], index) => settle(receipts[index]));
+  } catch (error) {
+    for (const [, settle] of entries) settle({ accepted: false, reason: error.message });
+  }
+  await refresh();
+}
+
+// A person's first photos go together, so that most of them decide who this is, and not the first file.
+function nextBatch(queue) {
+  const batch = [queue.shift()];
+  let bytes = batch[0][0].size;
+  while (!byId("photos").querySelector("img") && queue.length && batch.length < MAX_FILES) {
+    bytes += queue[0][0].size;
+    if (bytes > MAX_BYTES) break;
+    batch.push(queue.shift());
+  }
+  return batch;
 }
 
 for (const button of byId("sources").children) button.onclick = () => choose(button.value);
@@ -105,12 +147,9 @@ byId("door").onchange = ({ target }) => {
   choose("door");
 };
 byId("files").onchange = async ({ target }) => {
-  const queue = [...target.files].map((file) => [file, addVerdict(file.name)]);
+  const queue = [...target.files].map((file) => [file, addVerdict(file.name, (settle) => upload([[file, settle]], true))]);
   target.value = "";
-  for (const [file, settle] of queue) {
-    settle(await upload(file).catch((error) => ({ accepted: false, reason: error.message })));
-    await refresh();
-  }
+  while (queue.length) await upload(nextBatch(queue));
 };
 
 async function keepLooking() {

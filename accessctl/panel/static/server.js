@@ -20,6 +20,8 @@ export async function ask(address, body) {
 
 export async function post(address, fields = {}) {
   const body = new FormData();
-  for (const [name, value] of Object.entries(fields)) if (value != null) body.append(name, value);
+  for (const [name, values] of Object.entries(fields)) {
+    for (const value of [values].flat()) if (value != null) body.append(name, value);
+  }
   return (await ask(address, body)).json();
 }

@@ -1,16 +1,18 @@
-"""Adds faces to somebody who has consented: from files, a camera, or a refused attempt."""
+"""Enrolls faces that a camera saw: in a guided capture, or in a refused attempt."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 
+from accessctl.actor import Actor, Role
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import portraits
-from accessctl.site.enrollment import enrollment
-from accessctl.site.enrollment.enrollment import Examined, Receipt
+from accessctl.site.enrollment.enrollment import NO_ASSURANCES, Receipt, enroll
+from accessctl.site.enrollment.samples import Examined, examine_faces, sample_of
+from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
-from accessctl.site.people import people
 from accessctl.store import events
 from accessctl.vision.face import Face
+from accessctl.vision.quality import Flaw
+from accessctl.vision.selection import subject_of
 
 _TURN = 10
 """Degrees of yaw from which a head counts as turned."""
@@ -38,30 +40,31 @@ def correction(face: Face, pose: Pose) -> str | None:
     return "not so far: turn back a little" if turn > _MAX_TURN else None
 
 
-def add_files(
-    gallery: LiveGallery, person_id: str, files: Iterable[Examined], allow_look_alike: bool = False
-) -> list[Receipt]:
-    files = list(files)  # Examining is slow, and the person may be renamed or erased meanwhile.
-    person = people.get(gallery.site, person_id)
-    if not person.consent_at:
-        raise UserError("No face is stored without consent. Record theirs first.")
-    return enrollment.enroll(gallery, person.name, files, allow_look_alike=allow_look_alike)
+def add_face(
+    gallery: LiveGallery, actor: Actor, person_id: str, face: Face, assurances: Assurances = NO_ASSURANCES
+) -> Receipt:
+    return enroll(gallery, actor, person_id, [examine_faces(gallery, "camera", [face])], assurances)[0]
 
 
-def add_face(gallery: LiveGallery, person_id: str, face: Face, allow_look_alike: bool = False) -> Receipt:
-    return _add_portrait(gallery, person_id, portraits.pack(face), allow_look_alike)
-
-
-def adopt(gallery: LiveGallery, person_id: str, event_number: int) -> None:
-    """Learn from the picture of a refused attempt, which an admin says is of this person."""
+def adopt(
+    gallery: LiveGallery, actor: Actor, person_id: str, event_number: int, same_person: bool = False
+) -> None:
+    """Enroll the picture of a refused attempt. It must pass the same checks as any photo."""
+    actor.require(Role.ADMIN)
     with gallery.site.db.read() as connection:
-        portrait = events.picture(connection, event_number)
-    if not portrait:
+        event, portrait = events.get(connection, event_number), events.picture(connection, event_number)
+    if not event or not portrait:
         raise NotFoundError("This entry's picture is no longer kept.")
-    if not (receipt := _add_portrait(gallery, person_id, portrait, allow_look_alike=False)).accepted:
+    try:
+        # The door saw the whole frame, and so knows of flaws that the kept crop hides.
+        if event.reason in list(Flaw):
+            raise UserError(event.reason)
+        subject_of([portraits.unpack(portrait)])
+        file = Examined(f"entry {event_number}", [sample_of(gallery, portrait)])
+    except UserError as flaw:
+        raise UserError(f"Not added, because the picture is not good enough ({flaw}).") from None
+    (receipt,) = enroll(gallery, actor, person_id, [file], Assurances(same_person=same_person))
+    if receipt.unlike_others:
+        raise UserError(f"Not added: {receipt.reason}. If you are sure that it is them, tick the box.")
+    if not receipt.accepted:
         raise UserError(f"Not added: {receipt.reason}.")
-
-
-def _add_portrait(gallery: LiveGallery, person_id: str, portrait: bytes, allow_look_alike: bool) -> Receipt:
-    file = Examined("camera", [enrollment.sample_of(gallery, portrait)])
-    return add_files(gallery, person_id, [file], allow_look_alike)[0]

@@ -1,51 +1,30 @@
-"""Enrolls people from photos, clips and live faces."""
+"""Stores the faces that pass screening, for somebody on record or for a new person."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from itertools import islice
-from pathlib import Path
 
 from sqlalchemy import Connection
 
+from accessctl.actor import Actor, Role
 from accessctl.errors import UserError
-from accessctl.progress import Progress, unwatched
-from accessctl.site import portraits
+from accessctl.site import audit
+from accessctl.site.enrollment.samples import Examined, sample_of
+from accessctl.site.enrollment.screening import Assurances, Screened, screen
 from accessctl.site.gallery import LiveGallery
-from accessctl.site.people.people import name_of
-from accessctl.site.sources import Source, in_parallel, is_clutter, sources_in
-from accessctl.store import faces, people
+from accessctl.site.people import people
+from accessctl.store import faces
+from accessctl.store.faces import Review
 from accessctl.store.names import clean_name
-from accessctl.vision.clips import NotAClipError, read_clip
-from accessctl.vision.face import Face
-from accessctl.vision.finder import find_faces
-from accessctl.vision.photos import NotAPhotoError, read_photo
-from accessctl.vision.selection import best_of_clip, subject_of
 
 MAX_FACES = 50
 
-
-@dataclass(frozen=True, slots=True)
-class Sample:
-    """One face, ready to be stored."""
-
-    portrait: bytes
-    template: bytes
-    version: str
-
-
-@dataclass(frozen=True, slots=True)
-class Examined:
-    """What one file offers, or why it offers nothing."""
-
-    file: str
-    samples: Sequence[Sample] = ()
-    problem: str | None = None
+NO_ASSURANCES = Assurances()
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
+    """What became of one file."""
+
     file: str
     name: str
     accepted: bool
@@ -53,125 +32,112 @@ class Receipt:
     faces_added: int = 0
     resembles: str | None = None
     """The other person whom the file shows, when that is why it was refused."""
-
-
-def examine(gallery: LiveGallery, source: Source) -> Examined:
-    try:
-        return Examined(
-            source.label, [sample_of(gallery, portraits.pack(face)) for face in _faces_in(source)]
-        )
-    except UserError as problem:
-        return Examined(source.label, problem=str(problem))
-
-
-def sample_of(gallery: LiveGallery, portrait: bytes) -> Sample:
-    """The template comes from the face as stored, so that making it again later gives the same one."""
-    model = gallery.edition.model
-    return Sample(portrait, model.template(portraits.unpack(portrait)), model.template_version)
+    unlike_others: bool = False
+    """It was refused as unlike the person's other photos. An admin can confirm that it is them."""
 
 
 def enroll(
     gallery: LiveGallery,
-    name: str,
-    files: Iterable[Examined],
-    consent_taken_by: str | None = None,
-    allow_look_alike: bool = False,
+    actor: Actor,
+    person_id: str,
+    files: Sequence[Examined],
+    assurances: Assurances = NO_ASSURANCES,
+    needs_consent: bool = True,
 ) -> list[Receipt]:
-    """Add the good files to this person, who is created if there is one. Each file gets a receipt."""
-    name, files = clean_name(name), list(files)
-    gallery.refresh()
-    with gallery.site.db.read() as connection:
-        known = people.named(connection, name)
-    receipts = [_screen(gallery, name, known.id if known else None, file, allow_look_alike) for file in files]
-    if not any(receipt.accepted for receipt in receipts):
-        return receipts
-    with gallery.site.db.write() as connection:
-        known = people.named(connection, name)
-        person_id = known.id if known else people.add(connection, name)
-        receipts = [
-            _store(connection, person_id, file, receipt) if receipt.accepted else receipt
-            for file, receipt in zip(files, receipts, strict=True)
-        ]
-        if consent_taken_by:
-            people.update(
-                connection, person_id, consent_at=datetime.now(UTC), consent_taken_by=consent_taken_by
-            )
-        faces.note_change(connection, person_id)
+    """Add the good files to somebody on record. Each file gets a receipt."""
+    _check_role(actor, assurances)
+    person = people.get(gallery.site, person_id)
+    if needs_consent and not (person.consent_at or assurances.consent_taken_by):
+        raise UserError("No face is stored without consent. Record theirs first.")
+    return _enroll(gallery, actor, person.id, person.name, files, assurances)
+
+
+def enroll_new(
+    gallery: LiveGallery,
+    actor: Actor,
+    name: str,
+    files: Sequence[Examined],
+    assurances: Assurances = NO_ASSURANCES,
+) -> list[Receipt]:
+    """Add a person with their first faces. If no file is good, nobody is added."""
+    _check_role(actor, assurances)
+    return _enroll(gallery, actor, None, clean_name(name), files, assurances)
+
+
+def _check_role(actor: Actor, assurances: Assurances) -> None:
+    actor.require(Role.ENROLLER)
+    if assurances.same_person:
+        actor.require(Role.ADMIN, "Confirming a photo")
+
+
+def _enroll(
+    gallery: LiveGallery,
+    actor: Actor,
+    person_id: str | None,
+    name: str,
+    files: Sequence[Examined],
+    assurances: Assurances,
+) -> list[Receipt]:
+    # Screening is too slow for a transaction, so it is repeated if the person's photos changed meanwhile.
+    while True:
+        with gallery.site.db.read() as connection:
+            held = _digests(connection, person_id)
+        gallery.refresh()
+        screened = screen(gallery, person_id, [_up_to_date(gallery, file) for file in files], assurances)
+        if all(file.problem for file in screened):
+            return [_refusal(name, file) for file in screened]
+        with gallery.site.db.write() as connection:
+            if _digests(connection, person_id) == held:
+                person_id = person_id or people.insert(connection, actor, name)
+                receipts = _store(connection, actor, person_id, screened, assurances)
+                break
     gallery.refresh()
     return receipts
 
 
-def enroll_many(
-    gallery: LiveGallery,
-    batches: Sequence[tuple[str, Sequence[Source]]],
-    progress: Progress = unwatched,
-    consent_taken_by: str | None = None,
-    allow_look_alike: bool = False,
-) -> Iterator[Receipt]:
-    """Each name with its files. A person is on disk before their receipts come."""
-    sources = [source for _, own in batches for source in own]
-
-    def examined() -> Iterator[Examined]:
-        for done, file in enumerate(in_parallel(lambda source: examine(gallery, source), sources), 1):
-            progress(done, len(sources))
-            yield file
-
-    stream = examined()
-    for name, own in batches:
-        files = list(islice(stream, len(own)))
-        try:
-            clean_name(name)
-        except UserError as problem:
-            yield from (Receipt(file.file, ascii(name), False, str(problem)) for file in files)
-            continue
-        yield from enroll(gallery, name, files, consent_taken_by, allow_look_alike)
-        if not files:
-            yield Receipt(name, name, False, "the folder has no files in it")
+def _up_to_date(gallery: LiveGallery, file: Examined) -> Examined:
+    """The model may have changed since the file was examined."""
+    version = gallery.edition.model.template_version
+    samples = [old if old.version == version else sample_of(gallery, old.portrait) for old in file.samples]
+    return replace(file, samples=samples)
 
 
-def people_in(folder: Path) -> list[tuple[str, list[Source]]]:
-    """One subfolder a person, named after them."""
-    subfolders = sorted(path for path in folder.iterdir() if path.is_dir() and not is_clutter(path.name))
-    if not subfolders:
-        raise UserError(f"{folder} has no subfolders. Put each person's photos in one that has their name.")
-    return [(subfolder.name, sources_in([subfolder])) for subfolder in subfolders]
+def _store(
+    connection: Connection, actor: Actor, person_id: str, files: Sequence[Screened], assurances: Assurances
+) -> list[Receipt]:
+    person = people.existing(connection, person_id)
+    if assurances.consent_taken_by:
+        people.put_consent(connection, actor, person_id, assurances.consent_taken_by)
+    receipts = [_store_file(connection, person_id, person.name, file) for file in files]
+    if added := sum(receipt.faces_added for receipt in receipts):
+        remarks = {
+            "look-alikes allowed": assurances.look_alike,
+            "confirmed although unlike their others": any(file.confirmed for file in files),
+            "no consent on record": not (person.consent_at or assurances.consent_taken_by),
+        }
+        detail = ", ".join([str(added), *(remark for remark, applies in remarks.items() if applies)])
+        audit.record(connection, actor, "enrolled photos", person_id, detail)
+        faces.note_change(connection, person_id)
+    return receipts
 
 
-def _faces_in(source: Source) -> list[Face]:
-    with source.open() as file:
-        try:
-            return [subject_of(find_faces(read_photo(file)))]
-        except NotAPhotoError as not_a_photo:
-            file.seek(0)
-            try:
-                return best_of_clip(read_clip(file))
-            except NotAClipError as not_a_clip:
-                raise UserError(f"{not_a_photo}, and {not_a_clip}") from None
-
-
-def _screen(
-    gallery: LiveGallery, name: str, own_id: str | None, file: Examined, allow_look_alike: bool
-) -> Receipt:
+def _store_file(connection: Connection, person_id: str, name: str, file: Screened) -> Receipt:
     if file.problem:
-        return Receipt(file.file, name, False, file.problem)
-    for sample in () if allow_look_alike else file.samples:
-        edition = gallery.edition
-        if sample.version != edition.model.template_version:
-            sample = sample_of(gallery, sample.portrait)
-        found = edition.recognizer.already_enrolled_as(sample.template)
-        if found not in (None, own_id) and (other := name_of(gallery.site, found)):
-            return Receipt(
-                file.file, name, False, f"this is {other}, who is already enrolled", resembles=other
-            )
-    return Receipt(file.file, name, True, "enrolled")
-
-
-def _store(connection: Connection, person_id: str, file: Examined, receipt: Receipt) -> Receipt:
-    held = {face.digest for face in faces.of_person(connection, person_id)}
-    offered = {hashlib.sha256(sample.portrait).hexdigest(): sample for sample in file.samples}
-    new = {digest: sample for digest, sample in offered.items() if digest not in held}
+        return _refusal(name, file)
+    held = _digests(connection, person_id)
+    new = {sample.digest: sample for sample in file.samples if sample.digest not in held}
     if len(held) + len(new) > MAX_FACES:
-        return replace(receipt, accepted=False, reason=f"a person can have at most {MAX_FACES} faces")
+        return Receipt(file.file, name, False, f"a person can have at most {MAX_FACES} faces")
     for digest, sample in new.items():
-        faces.add(connection, person_id, digest, sample.portrait, sample.version, sample.template)
-    return replace(receipt, faces_added=len(new)) if new else replace(receipt, reason="already enrolled")
+        face_id = faces.add(connection, person_id, digest, sample.portrait, sample.version, sample.template)
+        if digest in file.confirmed:
+            faces.set_review(connection, face_id, Review.CONFIRMED)
+    return Receipt(file.file, name, True, "enrolled" if new else "already enrolled", len(new))
+
+
+def _refusal(name: str, file: Screened) -> Receipt:
+    return Receipt(file.file, name, False, file.problem or "", 0, file.resembles, file.unlike_others)
+
+
+def _digests(connection: Connection, person_id: str | None) -> set[str]:
+    return {face.digest for face in faces.of_person(connection, person_id)} if person_id else set()

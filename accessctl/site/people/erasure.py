@@ -1,51 +1,70 @@
 """Erases people so that nothing of them stays, and no backup brings them back."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
+from sqlalchemy import Connection
+
+from accessctl.actor import SERVICE, Actor, Role
 from accessctl.errors import UserError
-from accessctl.site.people import people as records
+from accessctl.site import audit
+from accessctl.site.people.people import existing
 from accessctl.site.site import Site, sync
 from accessctl.store import events, faces, people
 from accessctl.store.database import Database
 
 LEDGER = "erased.txt"
-"""The random ids of erased people. It is a file of its own, so that it outlives a damaged database."""
+"""The random ids of erased people and removed photos. It is a file, so as to outlive a damaged database."""
 
 
-def erase(site: Site, *person_ids: str) -> None:
-    for person_id in person_ids:
-        records.get(site, person_id)
-    note_erased(site, person_ids)
-    purge(site.db, person_ids)
+def erase(site: Site, actor: Actor, *person_ids: str) -> None:
+    actor.require(Role.ADMIN)
+    with site.db.write() as connection:
+        for person_id in person_ids:
+            existing(connection, person_id)
+        note_erased(site, person_ids)
+        _delete(connection, actor, person_ids, "")
+    _clear_traces(site.db)
 
 
-def purge(database: Database, person_ids: Collection[str]) -> None:
-    """Remove whichever of these people the database still holds."""
+def erase_expired(site: Site, choose: Callable[[Connection], Collection[str]]) -> None:
+    """The job's erasure. ``choose`` runs in its transaction, so a last day that was just put right counts."""
+    with site.db.write() as connection:
+        if not (person_ids := choose(connection)):
+            return
+        note_erased(site, person_ids)
+        _delete(connection, SERVICE, person_ids, "after their last day, as announced")
+    _clear_traces(site.db)
+
+
+def finish_erasures(site: Site) -> None:
+    """A crash may have come between noting an erasure in the ledger and carrying it out."""
+    purge(site.db, SERVICE, erased_ids(site.gallery_folder), "finishing an erasure that was cut short")
+
+
+def purge(database: Database, actor: Actor, ids: Collection[str], why: str) -> None:
+    """Remove whichever of these people and photos the database still holds."""
     with database.read() as connection:
-        present = [person_id for person_id in person_ids if people.get(connection, person_id)]
-    if not present:
+        person_ids = [one for one in ids if people.get(connection, one)]
+        owners = {one: owner for one in ids if (owner := faces.owner_of(connection, one))}
+    if not person_ids and not owners:
         return
     with database.write() as connection:
-        for person_id in present:
-            people.delete(connection, person_id)
+        for face_id, person_id in owners.items():
+            faces.delete(connection, person_id, face_id)
             faces.note_change(connection, person_id)
-        # Any picture of somebody who was not recognized may be of them.
-        events.delete_pictures(connection, of_members=False)
-        people.rewrite_names(connection)
-    if not database.empty_journal():
-        raise UserError(
-            "Erased, but another program is reading the database, so its journal still holds traces. "
-            "The service clears them within an hour of that program ending."
-        )
+            audit.record(connection, actor, "removed a photo", person_id, why)
+        if person_ids:
+            _delete(connection, actor, person_ids, why)
+    _clear_traces(database)
 
 
-def note_erased(site: Site, person_ids: Iterable[str]) -> None:
+def note_erased(site: Site, ids: Iterable[str]) -> None:
     ledger = site.gallery_folder / LEDGER
     ledger.touch(0o600)
     with ledger.open("a") as file:
         # The leading newline keeps this line apart from one that a crash cut short.
-        file.write("\n" + "\n".join(person_ids))
+        file.write("\n" + "\n".join(ids))
     sync(ledger)
     sync(ledger.parent)
 
@@ -53,3 +72,21 @@ def note_erased(site: Site, person_ids: Iterable[str]) -> None:
 def erased_ids(folder: Path) -> set[str]:
     ledger = folder / LEDGER
     return set(ledger.read_text(errors="replace").split()) if ledger.exists() else set()
+
+
+def _delete(connection: Connection, actor: Actor, person_ids: Collection[str], why: str) -> None:
+    for person_id in person_ids:
+        if people.delete(connection, person_id):
+            faces.note_change(connection, person_id)
+            audit.record(connection, actor, "erased a person", detail=why)
+    # Any picture of somebody who was not recognized may be of them.
+    events.delete_pictures(connection, of_members=False)
+    people.rewrite_names(connection)
+
+
+def _clear_traces(database: Database) -> None:
+    if not database.empty_journal():
+        raise UserError(
+            "Erased, but another program is reading the database, so its journal still holds traces. "
+            "The service clears them within an hour of that program ending."
+        )

@@ -6,7 +6,9 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
+from accessctl.actor import Actor, Role
 from accessctl.site import log, portraits
+from accessctl.site.audit import record
 from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.store import activity, audit, events, faces, rules
@@ -25,8 +27,15 @@ class _Pipe(io.BytesIO):
         return written
 
 
-def as_zip(site: Site, person_id: str) -> Iterator[bytes]:
-    """In pieces, and never on disk."""
+def as_zip(site: Site, actor: Actor, person_id: str) -> Iterator[bytes]:
+    """In pieces, and never on disk. The export is audited before its first piece is made."""
+    actor.require(Role.ADMIN)
+    with site.db.write() as connection:
+        record(connection, actor, "exported their data", people.existing(connection, person_id).id)
+    return _pieces(site, person_id)
+
+
+def _pieces(site: Site, person_id: str) -> Iterator[bytes]:
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, pieces in _files(site, person_id):
@@ -39,10 +48,10 @@ def as_zip(site: Site, person_id: str) -> Iterator[bytes]:
 
 def _files(site: Site, person_id: str) -> Iterator[tuple[str, Iterable[bytes]]]:
     with site.db.read() as connection:
-        record = asdict(people.existing(connection, person_id))
+        person = asdict(people.existing(connection, person_id))
         own = rules.groups_of(connection, [person_id])[person_id]
-        record["groups"] = [group.name for group in rules.all_groups(connection) if group.id in own]
-        record["changes"] = [
+        person["groups"] = [group.name for group in rules.all_groups(connection) if group.id in own]
+        person["changes"] = [
             {"time": note.time, "by": note.actor, "action": note.action, "detail": note.detail}
             for note in audit.page(connection, None, person_id=person_id)
         ]
@@ -53,7 +62,7 @@ def _files(site: Site, person_id: str) -> Iterator[tuple[str, Iterable[bytes]]]:
             f"refusals/{number}.jpg": events.picture(connection, number)
             for number in activity.pictured_events(connection, person_id)
         }
-    yield "person.json", [json.dumps(record, ensure_ascii=False, indent=2, default=str).encode()]
+    yield "person.json", [json.dumps(person, ensure_ascii=False, indent=2, default=str).encode()]
     yield "log.csv", map(str.encode, log.as_csv(log.everything(site, events.Filter(person_id)), site.zone))
     for name, portrait in pictures.items():
         yield name, [portraits.jpeg_of(portrait or b"")]

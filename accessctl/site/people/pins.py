@@ -9,6 +9,8 @@ import secrets
 from datetime import UTC, datetime, timedelta
 
 from accessctl.access.rules import Refusal
+from accessctl.actor import Actor, Role
+from accessctl.site import audit
 from accessctl.site.hashing import hash_secret, verify_secret
 from accessctl.site.people.people import existing
 from accessctl.site.site import Site
@@ -22,20 +24,24 @@ GUESS_PERIOD = timedelta(minutes=15)
 _PIN = re.compile(rf"([1-9][0-9]{{1,7}})([0-9]{{{SECRET_DIGITS}}})")
 
 
-def issue_pin(site: Site, person_id: str) -> str:
+def issue_pin(site: Site, actor: Actor, person_id: str) -> str:
     """Replace the person's PIN. This is the only time that it can be read."""
+    actor.require(Role.ENROLLER)
     secret = f"{secrets.randbelow(10**SECRET_DIGITS):0{SECRET_DIGITS}}"
     hashed = hash_secret(secret)
     with site.db.write() as connection:
         existing(connection, person_id)
         number = (people.highest_pin_number(connection) or FIRST_NUMBER - 1) + 1
         people.update(connection, person_id, pin_number=number, pin_hash=hashed)
+        audit.record(connection, actor, "issued a PIN", person_id)
     return f"{number}{secret}"
 
 
-def revoke_pin(site: Site, person_id: str) -> None:
+def revoke_pin(site: Site, actor: Actor, person_id: str) -> None:
+    actor.require(Role.ENROLLER)
     with site.db.write() as connection:
         people.update(connection, existing(connection, person_id).id, pin_number=None, pin_hash=None)
+        audit.record(connection, actor, "revoked a PIN", person_id)
 
 
 def holder_of(site: Site, pin: str) -> str | None:

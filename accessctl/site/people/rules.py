@@ -1,53 +1,96 @@
-"""Editing groups, their weekly rules, and holidays."""
+"""Groups, their weekly rules, and holidays."""
 
+from dataclasses import dataclass
 from datetime import date
 
 from sqlalchemy import Connection
 
+from accessctl.actor import Actor, Role
 from accessctl.config.hours import Hours
 from accessctl.errors import NotFoundError, UserError
+from accessctl.site import audit
+from accessctl.site.people.people import check_day
 from accessctl.site.site import Site
 from accessctl.store import rules
 from accessctl.store.names import clean_name, name_key
-from accessctl.store.rules import Group
+from accessctl.store.rules import Group as Group
+from accessctl.store.rules import Rule
 
 
-def add_group(site: Site, name: str) -> str:
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """All that says where and when groups may enter."""
+
+    groups: list[Group]
+    rules: list[Rule]
+    holidays: dict[date, str]
+
+
+def groups(site: Site) -> list[Group]:
+    with site.db.read() as connection:
+        return rules.all_groups(connection)
+
+
+def schedule(site: Site) -> Schedule:
+    with site.db.read() as connection:
+        return Schedule(
+            rules.all_groups(connection), rules.all_rules(connection), rules.all_holidays(connection)
+        )
+
+
+def add_group(site: Site, actor: Actor, name: str) -> str:
     """A new group opens nothing until it has a rule."""
+    actor.require(Role.ADMIN)
     name = clean_name(name)
     with site.db.write() as connection:
         if any(name_key(group.name) == name_key(name) for group in rules.all_groups(connection)):
             raise UserError(f"There is already a group called {name}.")
+        audit.record(connection, actor, "added a group", detail=name)
         return rules.add_group(connection, name)
 
 
-def delete_group(site: Site, group_id: str) -> None:
+def delete_group(site: Site, actor: Actor, group_id: str) -> None:
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
         if (group := _existing(connection, group_id)).is_default:
             raise UserError(f"New people join {group.name}, so it stays. You can change or remove its rules.")
         rules.delete_group(connection, group_id)
+        audit.record(connection, actor, "deleted a group", detail=group.name)
 
 
-def add_rule(site: Site, group_id: str, door: str | None, hours: Hours, on_holidays: bool) -> str:
+def add_rule(
+    site: Site, actor: Actor, group_id: str, door: str | None, hours: Hours, on_holidays: bool
+) -> str:
+    actor.require(Role.ADMIN)
     if door is not None:
         site.check_door(door)
     with site.db.write() as connection:
-        return rules.add_rule(connection, _existing(connection, group_id).id, door, hours, on_holidays)
+        rule_id = rules.add_rule(connection, _existing(connection, group_id).id, door, hours, on_holidays)
+        audit.record(connection, actor, "added hours", detail=_described(connection, rule_id))
+    return rule_id
 
 
-def delete_rule(site: Site, rule_id: str) -> None:
+def delete_rule(site: Site, actor: Actor, rule_id: str) -> None:
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
+        audit.record(connection, actor, "removed hours", detail=_described(connection, rule_id))
         rules.delete_rule(connection, rule_id)
 
 
-def add_holiday(site: Site, day: date, name: str) -> None:
+def add_holiday(site: Site, actor: Actor, day: date, name: str) -> None:
+    actor.require(Role.ADMIN)
+    check_day(day)
     with site.db.write() as connection:
         rules.add_holiday(connection, day, clean_name(name))
+        audit.record(connection, actor, "added a holiday", detail=str(day))
 
 
-def delete_holiday(site: Site, day: date) -> None:
+def delete_holiday(site: Site, actor: Actor, day: date) -> None:
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
-        rules.delete_holiday(connection, day)
+        if rules.is_holiday(connection, day):
+            rules.delete_holiday(connection, day)
+            audit.record(connection, actor, "removed a holiday", detail=str(day))
 
 
 def _existing(connection: Connection, group_id: str) -> Group:
@@ -55,3 +98,11 @@ def _existing(connection: Connection, group_id: str) -> Group:
         if group.id == group_id:
             return group
     raise NotFoundError("There is no such group.")
+
+
+def _described(connection: Connection, rule_id: str) -> str:
+    for rule in rules.all_rules(connection):
+        if rule.id == rule_id:
+            group, holidays = _existing(connection, rule.group_id), ", holidays too" * rule.on_holidays
+            return f"{group.name} at {rule.door or 'every door'}: {rule.hours}{holidays}"
+    raise UserError("Those hours have already been removed.")

@@ -5,21 +5,34 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection
 
+from accessctl.actor import STAFF, Actor, Role
 from accessctl.errors import NotFoundError, UserError
+from accessctl.site import audit
 from accessctl.site.hashing import hash_secret, verify_secret
 from accessctl.site.site import Site
-from accessctl.site.staff.tokens import digest_of, new_secret
+from accessctl.site.staff.tokens import digest_of, new_secret, revoke_made_by
 from accessctl.store import admins, facts
-from accessctl.store.admins import STAFF, Admin, Role
+from accessctl.store.admins import Admin as Admin
 from accessctl.store.names import clean_name, name_key
 
-SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1000
+MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 1000
 SESSION_LENGTH = timedelta(hours=12)
 
 _COOKIE_KEY = "cookie_key"
 
 
-def everybody(site: Site) -> list[Admin]:
+def actor_of(admin: Admin) -> Actor:
+    return Actor(admin.name, admin.role, admin.id)
+
+
+def is_set_up(site: Site) -> bool:
+    """Whether the site has its first admin."""
+    with site.db.read() as connection:
+        return bool(admins.everybody(connection))
+
+
+def everybody(site: Site, actor: Actor) -> list[Admin]:
+    actor.require(Role.ADMIN)
     with site.db.read() as connection:
         return admins.everybody(connection)
 
@@ -31,58 +44,84 @@ def named(site: Site, name: str) -> Admin:
     raise NotFoundError(f"No admin is called {name!r}. To see who is: accessctl admin list")
 
 
-def add(site: Site, name: str, role: Role, password: str, only_if_first: bool = False) -> Admin:
+def set_up(site: Site, name: str, password: str) -> Admin:
+    """Add the first admin. The caller has checked the set-up token."""
     name = clean_name(name)
     hashed = _hash_of_good(password, name)
     with site.db.write() as connection:
-        if only_if_first and admins.everybody(connection):
+        if admins.everybody(connection):
             raise UserError("This site is already set up. Sign in instead.")
+        admin = admins.add(connection, name, Role.ADMIN, hashed)
+        audit.record(connection, actor_of(admin), "set the site up")
+    return admin
+
+
+def add(site: Site, actor: Actor, name: str, role: Role, password: str) -> Admin:
+    actor.require(Role.ADMIN)
+    name = clean_name(name)
+    hashed = _hash_of_good(password, name)
+    with site.db.write() as connection:
         if other := admins.named(connection, name):
             raise UserError(f"An admin is already called {other.name}.")
         admin = admins.add(connection, name, _staff(role), hashed)
         _keep_one_admin(connection)
+        audit.record(connection, actor, "added an admin", detail=f"{name}, as {role}")
     return admin
 
 
-def set_password(site: Site, admin_id: str, password: str) -> Admin:
-    """Ends all of their sessions."""
+def set_password(site: Site, actor: Actor, admin_id: str, password: str) -> Admin:
+    """Anybody may set their own, and an admin anybody's. It ends all of that person's sessions."""
+    is_own = actor.admin_id == admin_id
+    actor.require(Role.VIEWER if is_own else Role.ADMIN)
     with site.db.read() as connection:
         admin = _existing(connection, admin_id)
     hashed = _hash_of_good(password, admin.name)
     with site.db.write() as connection:
         admins.update(connection, admin_id, password_hash=hashed)
         admins.delete_sessions_of(connection, admin_id)
+        action, detail = ("changed their password", "") if is_own else ("reset a password", admin.name)
+        audit.record(connection, actor, action, detail=detail)
     return admin
 
 
-def set_role(site: Site, admin_id: str, role: Role) -> Admin:
+def set_role(site: Site, actor: Actor, admin_id: str, role: Role) -> None:
+    """The API tokens that they made are revoked if these allow more than the new role."""
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
+        admin = _existing(connection, admin_id)
         admins.update(connection, admin_id, role=_staff(role))
         _keep_one_admin(connection)
-        return _existing(connection, admin_id)
+        audit.record(connection, actor, "changed a role", detail=f"{admin.name}, to {role}")
+        revoke_made_by(connection, actor, admin_id, beyond=role)
 
 
-def remove(site: Site, admin_id: str) -> Admin:
+def remove(site: Site, actor: Actor, admin_id: str) -> None:
+    """The API tokens and pairing codes that they made go with them."""
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
         admin = _existing(connection, admin_id)
         admins.delete(connection, admin_id)
         _keep_one_admin(connection)
-    return admin
+        audit.record(connection, actor, "removed an admin", detail=admin.name)
+        revoke_made_by(connection, actor, admin_id)
 
 
-def sign_in(site: Site, name: str, password: str) -> str | None:
-    """The secret of a new session, if the password is right."""
+def sign_in(site: Site, name: str, password: str, address: str) -> str | None:
+    """The secret of a new session, if the password is right. Either outcome is audited."""
     with site.db.read() as connection:
         hashed = admins.password_hash(connection, name)
-    if not verify_secret(hashed, _normal(password)):
-        return None
+    is_right = verify_secret(hashed, _normal(password))
     with site.db.write() as connection:
         admin = admins.named(connection, name)
         # The password may have been changed while it was being checked.
-        if not admin or admins.password_hash(connection, name) != hashed:
+        if not admin or not is_right or admins.password_hash(connection, name) != hashed:
+            # An unknown name is not stored, since it is often a password typed in the wrong field.
+            whose = f"as {admin.name}" if admin else "with an unknown name"
+            audit.record(connection, Actor(address, Role.VIEWER), "failed to sign in", detail=whose)
             return None
         secret = new_secret()
         admins.add_session(connection, admin.id, digest_of(secret), datetime.now(UTC) + SESSION_LENGTH)
+        audit.record(connection, actor_of(admin), "signed in", detail=f"from {address}")
     return secret
 
 
@@ -93,7 +132,14 @@ def signed_in(site: Site, secret: str) -> Admin | None:
 
 def sign_out(site: Site, secret: str) -> None:
     with site.db.write() as connection:
-        admins.delete_session(connection, digest_of(secret))
+        if admin := admins.of_session(connection, digest_of(secret)):
+            admins.delete_session(connection, digest_of(secret))
+            audit.record(connection, actor_of(admin), "signed out")
+
+
+def account_key(name: str) -> str:
+    """The same for every spelling of a name that signs in to one account. It does not reveal the name."""
+    return digest_of(name_key(name))
 
 
 def cookie_key(site: Site) -> str:
@@ -105,9 +151,10 @@ def cookie_key(site: Site) -> str:
 
 
 def _hash_of_good(password: str, name: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
         raise UserError(
-            f"A password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters. A few words work well."
+            f"A password needs {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters. "
+            "A few words work well."
         )
     if len(set(password)) < 4 or name_key(password) == name_key(name):
         raise UserError("That password is too easy to guess. A few unrelated words work well.")

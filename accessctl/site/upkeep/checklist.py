@@ -1,14 +1,21 @@
 """How far a new site has come."""
 
+from accessctl.actor import Actor, Role
+from accessctl.site import audit
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.site import Site
-from accessctl.store import facts
+from accessctl.store import activity, facts
 
 _DISMISSED, _LOCK_TESTED = "checklist_dismissed", "lock_tested:"
 
 
 def has_learned_model(gallery: LiveGallery) -> bool:
     return gallery.edition.model.embedding is not None
+
+
+def has_faces(site: Site) -> bool:
+    with site.db.read() as connection:
+        return activity.has_faces(connection)
 
 
 def tested_locks(site: Site) -> set[str]:
@@ -27,6 +34,8 @@ def is_dismissed(site: Site) -> bool:
         return facts.get(connection, _DISMISSED) is not None
 
 
-def dismiss(site: Site) -> None:
+def dismiss(site: Site, actor: Actor) -> None:
+    actor.require(Role.ADMIN)
     with site.db.write() as connection:
         facts.put(connection, _DISMISSED, "yes")
+        audit.record(connection, actor, "put the checklist away")

@@ -14,9 +14,10 @@ def known_revisions() -> list[str]:
     return sorted(path.name[:4] for path in (_HERE / "versions").glob("[0-9]*.py"))
 
 
-def is_current(connection: Connection) -> bool:
+def revision_of(connection: Connection) -> str | None:
+    """None for an empty database. One from a newer accessctl is refused."""
     if not connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
-        return False
+        return None
     stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     known = known_revisions()
     if stored not in known:
@@ -24,7 +25,7 @@ def is_current(connection: Connection) -> bool:
             f"The database was written by a newer accessctl (format {stored}; this one reads up to "
             f"{known[-1]}). Upgrade accessctl. Nothing was changed."
         )
-    return stored == known[-1]
+    return stored
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:

@@ -9,9 +9,11 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
+from accessctl.actor import Actor, Role
 from accessctl.errors import UserError
+from accessctl.site import audit
 from accessctl.site.people import rules as editing
-from accessctl.site.people.people import check_validity
+from accessctl.site.people.people import check_day, check_order
 from accessctl.site.people.roster.sheet import Row, Sheet
 from accessctl.site.site import Site
 from accessctl.store import people, roster, rules
@@ -88,20 +90,26 @@ def preview(site: Site, sheet: Sheet) -> Preview:
     return found
 
 
-def apply(site: Site, sheet: Sheet) -> Preview:
+def apply(site: Site, actor: Actor, sheet: Sheet) -> Preview:
     """Changes nothing if any line has a problem. If it is cut short, doing it again finishes it."""
+    actor.require(Role.ADMIN)
     planned = preview(site, sheet)
     if planned.problems:
         raise UserError("\n".join(["Nothing was imported.", *planned.problems[:20]]))
     for name in planned.new_groups:
-        editing.add_group(site, name)
-    with site.db.read() as connection:
+        editing.add_group(site, actor, name)
+    with site.db.write() as connection:
+        audit.record(connection, actor, "imported a roster", detail=planned.summary)
         groups = _Groups(connection)
     for batch in _batches(sheet, _BATCH):
         # Worked out again, so that a suspension made since the preview is not written over.
         with site.db.write() as connection:
             held = roster.records(connection, list(batch))
-            _write(connection, [_change(row, held.get(key), groups) for key, row in batch.items()])
+            changes = {key: _change(row, held.get(key), groups) for key, row in batch.items()}
+            roster.add_all(connection, [one.record for one in changes.values() if one.action == "add"])
+            for key, change in changes.items():
+                if change.action == "update":
+                    _update(connection, actor, held[key], change.record, groups)
         time.sleep(0.002)  # Gives a waiting door its turn to write.
     return planned
 
@@ -120,14 +128,23 @@ def _change(row: Row, held: Record | None, groups: _Groups) -> Change:
         valid_until=row.valid_until or before.valid_until,
         suspended=before.suspended if row.suspended is None else row.suspended,
     )
-    check_validity(after.valid_from, after.valid_until)
+    check_day(row.valid_from)
+    check_day(row.valid_until)
+    check_order(after.valid_from, after.valid_until)
     return Change("add" if not held else "keep" if after == held else "update", after)
 
 
-def _write(connection: Connection, changes: list[Change]) -> None:
-    roster.add_all(connection, [change.record for change in changes if change.action == "add"])
-    for record in (change.record for change in changes if change.action == "update"):
-        assert record.id
-        dates = {"valid_from": record.valid_from, "valid_until": record.valid_until}
-        people.update(connection, record.id, suspended=record.suspended, **dates)
-        rules.set_groups(connection, record.id, record.group_ids)
+def _update(connection: Connection, actor: Actor, before: Record, after: Record, groups: _Groups) -> None:
+    assert after.id
+    people.update(connection, after.id, suspended=after.suspended, valid_from=after.valid_from)
+    if after.valid_until != before.valid_until:
+        people.set_last_day(connection, after.id, after.valid_until)
+    rules.set_groups(connection, after.id, after.group_ids)
+    differences = {
+        f"first day {after.valid_from}": after.valid_from != before.valid_from,
+        f"last day {after.valid_until}": after.valid_until != before.valid_until,
+        "suspended" if after.suspended else "resumed": after.suspended != before.suspended,
+        ", ".join(sorted(groups.names[one] for one in after.group_ids)): after.group_ids != before.group_ids,
+    }
+    detail = "; ".join(text for text, differs in differences.items() if differs)
+    audit.record(connection, actor, "changed by a roster", after.id, detail)

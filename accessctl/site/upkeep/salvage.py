@@ -1,0 +1,76 @@
+"""Keeps what was withdrawn since a backup withdrawn, as far as the live database can still be read."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, Table
+from sqlalchemy.exc import DBAPIError
+
+from accessctl.access.rules import Mode
+from accessctl.errors import StoreError
+from accessctl.store import carry_over, facts
+from accessctl.store.carry_over import ADMINS, FACTS, MEMBERSHIPS, PEOPLE, TOKENS, Rows
+from accessctl.store.database import Database
+
+_MEANINGS = {
+    PEOPLE: "suspensions, last days and PINs",
+    FACTS: "door modes",
+    ADMINS: "admins and passwords",
+    TOKENS: "API tokens and kiosks",
+}
+_MODE = "mode:"
+
+
+@dataclass
+class Salvage:
+    """What became of the live site's withdrawals."""
+
+    unread: list[str] = field(default_factory=list)
+    """What could not be read, in words. It is now as it was in the backup."""
+    is_other_site: bool = False
+    """The live database is not the one that was backed up, as on a new machine."""
+    rejoined: int = 0
+    """How many people are back in a group that they had left."""
+
+
+def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salvage:
+    """``live`` is None if it cannot be opened at all."""
+    tables = {table: _read(live, table) for table in _MEANINGS}
+    result = Salvage([meaning for table, meaning in _MEANINGS.items() if tables[table] is None])
+    live_facts = {row["name"]: row["value"] for row in tables[FACTS] or ()}
+    result.is_other_site = live_facts.get("site_id") not in (None, facts.get(restored, "site_id"))
+
+    if (people := tables[PEOPLE]) is None:
+        # One damaged page holds only a few people, and the others can be read one by one.
+        backed_up = carry_over.rows_of(restored, PEOPLE)
+        people = [row for person in backed_up for row in _read(live, PEOPLE, person["id"]) or ()]
+    if not result.is_other_site:
+        carry_over.keep_withdrawals(restored, people)
+    if (memberships := _read(live, MEMBERSHIPS)) is not None:
+        result.rejoined = carry_over.count_rejoined(restored, {row["id"] for row in people}, memberships)
+
+    for name, value in live_facts.items():
+        if name.startswith(_MODE) and (value == Mode.LOCKDOWN or not result.is_other_site):
+            facts.put(restored, name, value)
+    for table in (ADMINS, TOKENS):
+        if (rows := tables[table]) is not None:
+            (carry_over.merge_rows if result.is_other_site else carry_over.replace_rows)(
+                restored, table, rows
+            )
+    return result
+
+
+def lock_down(restored: Connection, door_id: str) -> None:
+    facts.put(restored, _MODE + door_id, Mode.LOCKDOWN)
+
+
+def _read(live: Database | None, table: Table, row_id: str | None = None) -> Rows | None:
+    """None if the rows are damaged."""
+    if live is None:
+        return None
+    try:
+        if not row_id:
+            live.verify(table.name)
+        with live.read() as connection:
+            return carry_over.rows_of(connection, table, row_id)
+    except (StoreError, DBAPIError, ValueError, TypeError):
+        return None

@@ -1,0 +1,69 @@
+"""Reads from the live database what a restore must not undo, and writes it into the restored one."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Table, or_, select
+
+from accessctl.store import people as records
+from accessctl.store.panel_schema import admins, sessions, tokens
+from accessctl.store.schema import facts, memberships, people
+
+Rows = Sequence[Mapping[Any, Any]]
+
+PEOPLE, MEMBERSHIPS, FACTS, ADMINS, TOKENS = people, memberships, facts, admins, tokens
+
+
+def rows_of(connection: Connection, table: Table, row_id: str | None = None) -> Rows:
+    query = select(table).where(table.c.id == row_id) if row_id else select(table)
+    return connection.execute(query).mappings().all()
+
+
+def keep_withdrawals(restored: Connection, live_people: Rows) -> None:
+    """Bring back no old PIN, and undo no suspension, later first day or earlier last day."""
+    now = {row["id"]: row for row in live_people}
+    taken = {row["pin_number"] for row in live_people}
+    before = rows_of(restored, people)
+    restored.execute(people.update().values(pin_number=None, pin_hash=None))
+    for then in before:
+        current = now.get(then["id"], then)
+        values = {
+            "suspended": then["suspended"] or current["suspended"],
+            "valid_from": max(filter(None, (then["valid_from"], current["valid_from"])), default=None),
+            "valid_until": min(filter(None, (then["valid_until"], current["valid_until"])), default=None),
+        }
+        if then["id"] in now or then["pin_number"] not in taken:
+            values |= {"pin_number": current["pin_number"], "pin_hash": current["pin_hash"]}
+        records.update(restored, then["id"], **values)
+
+
+def restart_expiries(restored: Connection) -> None:
+    """A last day may have been put right after the backup, so each counts as typed today."""
+    expiring = people.update().where(people.c.valid_until.is_not(None))
+    restored.execute(expiring.values(valid_until_set_at=datetime.now(UTC), erasure_announced_at=None))
+
+
+def replace_rows(restored: Connection, table: Table, rows: Rows) -> None:
+    restored.execute(table.delete())
+    for row in rows:
+        restored.execute(table.insert().values(dict(row)))
+
+
+def merge_rows(restored: Connection, table: Table, rows: Rows) -> None:
+    """Add admins or tokens. Each takes the place of one that has its name."""
+    name = "key" if table is admins else "name"
+    for row in rows:
+        restored.execute(table.delete().where(or_(table.c[name] == row[name], table.c.id == row["id"])))
+        restored.execute(table.insert().values(dict(row)))
+
+
+def end_sessions(restored: Connection) -> None:
+    restored.execute(sessions.delete())
+
+
+def count_rejoined(restored: Connection, live_ids: Collection[str], live_memberships: Rows) -> int:
+    """How many people the restore puts into a group that they are not in now."""
+    now = {(row["person_id"], row["group_id"]) for row in live_memberships}
+    then = {(row["person_id"], row["group_id"]) for row in rows_of(restored, memberships)}
+    return len({person_id for person_id, _ in then - now if person_id in live_ids})
