@@ -2,8 +2,10 @@
 
 import logging
 from http import HTTPStatus
+from importlib.metadata import version
 
 from flask import Flask, Response, jsonify, make_response, render_template, request, url_for
+from flask_openapi3 import Info, OpenAPI
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
@@ -13,6 +15,8 @@ from accessctl.panel import guard, kiosk, wording
 from accessctl.panel.api import events as events_api
 from accessctl.panel.api import monitoring
 from accessctl.panel.api import people as people_api
+from accessctl.panel.api.models import JsonRequest, Problem
+from accessctl.panel.inputs import refuse
 from accessctl.panel.pages import (
     dashboard,
     doors,
@@ -36,7 +40,16 @@ def create_app(panel: Panel) -> Flask:
     site = panel.service.site
     settings = site.settings.panel
     secure = settings.uses_tls or bool(settings.proxy)
-    app = Flask(__package__)
+    app = OpenAPI(
+        __package__,
+        info=Info(title="accessctl", version=version("accessctl")),
+        security_schemes={"token": {"type": "http", "scheme": "bearer"}},
+        validation_error_status=400,
+        validation_error_model=Problem,
+        validation_error_callback=refuse,
+        doc_ui=False,
+    )
+    app.request_class = JsonRequest
     app.extensions["panel"] = panel
     app.config.update(
         SECRET_KEY=admins.cookie_key(site),
@@ -58,7 +71,7 @@ def create_app(panel: Panel) -> Flask:
     for module in (sign_in, dashboard, doors, people, enrollment, roster, log, rules, model, staff, kiosk):
         app.register_blueprint(module.pages)
     for api in (people_api.api, events_api.api, monitoring.api):
-        app.register_blueprint(api, url_prefix="/api/v1")
+        app.register_api(api)
     for template in app.jinja_env.list_templates():
         app.jinja_env.get_template(template)  # Compiling one takes longer than any page may.
     if settings.proxy:

@@ -20,9 +20,9 @@ from accessctl.site.staff.tokens import Token
 
 ANYBODY: Literal["anybody"] = "anybody"
 MAX_UPLOAD_BYTES = 100_000_000
+MAX_FORM_BYTES = 100_000
 
-_MAX_FORM_BYTES = 100_000
-_MAX_BYTES = {Slow.PHOTO: MAX_UPLOAD_BYTES, Slow.ROSTER: sheet.MAX_BYTES + _MAX_FORM_BYTES}
+_MAX_BYTES = {Slow.PHOTO: MAX_UPLOAD_BYTES, Slow.ROSTER: sheet.MAX_BYTES + MAX_FORM_BYTES}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -138,7 +138,7 @@ def _check_address() -> None:
 
 
 def _limit_size(access: Access | None) -> None:
-    most = _MAX_BYTES.get(access.slow, _MAX_FORM_BYTES) if access and access.slow else _MAX_FORM_BYTES
+    most = _MAX_BYTES.get(access.slow, MAX_FORM_BYTES) if access and access.slow else MAX_FORM_BYTES
     request.max_content_length = most
     if "Transfer-Encoding" in request.headers:
         abort(411, "Send a Content-Length.")

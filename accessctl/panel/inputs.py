@@ -1,10 +1,10 @@
 """Reads forms, query strings and uploads into typed values, and says what is wrong with them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, BinaryIO, Self, cast
+from typing import Annotated, Any, BinaryIO, NoReturn, Self, cast
 
 from flask import request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from accessctl.errors import UserError
 from accessctl.panel.state import site
@@ -19,22 +19,21 @@ NUMBER = f"int(max={10**15})"
 
 
 class Input(BaseModel):
+    """A form or a query string, where an empty field is one that was not filled in."""
+
     model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """From a form or a query string, where an empty field is one that was not filled in."""
         try:
-            return cls.model_validate({name: value for name, value in values.items() if value != ""})
+            return cls.model_validate(dict(values.items()))
         except ValidationError as error:
-            raise _explained(error) from None
+            refuse(error)
 
+    @model_validator(mode="before")
     @classmethod
-    def of_json(cls) -> Self:
-        try:
-            return cls.model_validate_json(request.get_data(), strict=True, extra="forbid")
-        except ValidationError as error:
-            raise _explained(error) from None
+    def _without_empty_fields(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if value != ""}
 
 
 class LogQuery(Input):
@@ -59,7 +58,9 @@ def uploads() -> list[Source]:
     return [Source(file.filename or "", cast(BinaryIO, file.stream)) for file in files]
 
 
-def _explained(error: ValidationError) -> UserError:
-    """Never quotes the value, which may be a password."""
+def refuse(error: ValidationError) -> NoReturn:
+    """Say what is wrong. It never quotes the value, which may be a password."""
     faults = ((".".join(map(str, fault["loc"])), fault["msg"]) for fault in error.errors()[:5])
-    return UserError(" ".join(f"{where}: {what}." if where else f"{what}." for where, what in faults))
+    raise UserError(
+        " ".join(f"{where}: {what}." if where else f"{what}." for where, what in faults)
+    ) from None

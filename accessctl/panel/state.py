@@ -46,8 +46,8 @@ MAX_AT_ONCE = {
     Slow.PASSWORD: 4,
     Slow.PIN: 4,
 }
-THREADS = sum(MAX_AT_ONCE.values()) + 8
-"""Eight are always free for pages."""
+MAX_REQUESTS = sum(MAX_AT_ONCE.values()) + 8
+"""How many the app works on at once. Eight turns are always free for pages."""
 
 _PICTURE_SECONDS = 1 / 20
 

@@ -12,6 +12,7 @@ from accessctl.store.events import Event, Kind, Outcome
 from tests.faces import STRANGER, photo_path
 
 API = "/api/v1"
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 def files_of(person, *numbers):
@@ -69,12 +70,20 @@ def test_bad_requests_say_why_and_change_nothing(panel):
         ({"name": "New", "groups": ["none"]}, "no such group"),
         ({"name": "New", "valid_from": "2027-02-02", "valid_until": "2027-02-01"}, "before"),
         ({"name": " "}, "empty"),
-        ([], "object"),
+        ([], "dictionary"),
+        ({"valid_until": 1893456000}, "valid_until"),
+        ({"valid_until": "0027-01-31"}, "mistyped"),
     ):
         assert cause in script.patch(own, json=body).json()["error"]
     assert "JSON" in script.patch(own, content=b"[" * 50_000).json()["error"]
     assert panel.script("enroller").patch(own, json={"name": "New", "suspended": False}).status_code == 403
     assert people.get(panel.site, person.id) == person
+    assert script.patch(own, content='{"name": "Kept"}', headers=FORM).json()["name"] == "Kept"
+    for taken_by, status in (("1234", 200), ("null", 200), ("[" * 5000, 400)):
+        form = {"consent_taken_by": taken_by, "look_alike": ""}
+        assert script.post(f"{own}/photos", files=files_of(5, 1), data=form).status_code == status
+        assert status == 400 or people.get(panel.site, person.id).consent_taken_by == taken_by
+    assert script.get(f"{API}/people", params={"q": "a" * 60_000}).json()["total"] == 0
     for query in ("limit=0", f"before={10**30}", "since=soon", "outcome=maybe"):
         assert script.get(f"{API}/events?{query}").status_code == 400
 
@@ -114,6 +123,7 @@ def test_health_metrics_and_the_description(enrolled):
 
     described = script.get(f"{API}/openapi.json").json()
     assert set(described["paths"][f"{API}/people/{{person_id}}"]) == {"get", "patch", "delete"}
+    assert described["paths"][f"{API}/people"]["post"]["security"] == [{"token": ["enroller"]}]
     schemas = described["components"]["schemas"]
     assert set(schemas["Member"]["properties"]) == set(script.get(f"{API}/people").json()["people"][0])
     assert set(schemas["Entry"]["properties"]) == set(script.get(f"{API}/events").json()["events"][0])

@@ -3,14 +3,14 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, make_dataclass
+from dataclasses import make_dataclass
 from typing import Annotated, Any, get_type_hints
 
-from flask import Blueprint, Response, request
-from pydantic import Field
+from flask import Response, request
+from pydantic import BaseModel, Field
 
 from accessctl.actor import Role
-from accessctl.panel.api.openapi import described
+from accessctl.panel.api.models import api_blueprint, media
 from accessctl.panel.guard import allow, bearer_secret
 from accessctl.panel.inputs import LogQuery, Number
 from accessctl.panel.replies import as_json
@@ -22,14 +22,13 @@ from accessctl.site.staff import tokens
 _HEARTBEAT_SECONDS = 1
 """Only a write finds out that the reader has gone, and frees their place."""
 
-api = Blueprint("events_api", __name__)
+api = api_blueprint("events_api")
 
 _TYPES = get_type_hints(Event) | {"granted": bool}
 Entry: Any = make_dataclass("Entry", [(name, _TYPES[name]) for name in log.FIELDS])
 
 
-@dataclass
-class Entries:
+class Entries(BaseModel):
     events: list[Entry]
     next_before: int | None
 
@@ -45,24 +44,21 @@ class StreamQuery(LogQuery):
     """Begin after the event with this number, as the Last-Event-ID header does. By default, now."""
 
 
-@api.get("/events")
+@api.get("/events", responses={200: Entries})
 @allow(Role.VIEWER)
-@described(Entries, query=PageQuery)
-def list_events() -> Response:
+def list_events(query: PageQuery) -> Response:
     """A page of the log, newest first."""
-    query = PageQuery.of(request.args)
     found = log.latest(site, query.as_filter(), query.limit + 1, query.before)
     rows = [log.as_row(event) for event in found[: query.limit]]
-    return as_json(Entries(rows, rows[-1]["number"] if len(found) > query.limit else None))
+    return as_json({"events": rows, "next_before": rows[-1]["number"] if len(found) > query.limit else None})
 
 
-@api.get("/events/stream")
+@api.get("/events/stream", responses={200: media("text/event-stream")})
 @allow(Role.VIEWER, Slow.STREAM)
-@described("text/event-stream", query=StreamQuery)
-def stream_events() -> Response:
+def stream_events(query: StreamQuery) -> Response:
     """Server-sent events: each new entry as JSON, with its number as the id."""
-    resumed = {"after": last} if (last := request.headers.get("Last-Event-ID")) else {}
-    query = StreamQuery.of(request.args.to_dict() | resumed)
+    if last := request.headers.get("Last-Event-ID"):
+        query = StreamQuery.of(request.args.to_dict() | {"after": last})
     own_site, stopping, secret = service.site, panel.stopping, bearer_secret()
     after = log.newest_number(site) if query.after is None else query.after
     batches = log.follow(own_site, query.as_filter(), after)

@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import cast
 
-from flask import Blueprint, Response
+from flask import Response, current_app
+from flask_openapi3 import OpenAPI
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
+from pydantic import BaseModel
 
 from accessctl.access.rules import Mode
 from accessctl.actor import Role
-from accessctl.panel.api.openapi import JSON, described, description
-from accessctl.panel.guard import allow
+from accessctl.panel.api.models import api_blueprint, media
+from accessctl.panel.guard import access_to, allow
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import panel, service, site
 from accessctl.service.alarms import Alarm
@@ -26,27 +28,24 @@ _DOOR_GAUGES = {
     "open": "Whether the door contact says that it is open.",
 }
 
-api = Blueprint("monitoring_api", __name__)
+api = api_blueprint("monitoring_api")
 
 
-@dataclass
-class Health:
+class Health(BaseModel):
     ok: bool
     doors: list[DoorStatus]
     alarms: list[Alarm]
 
 
-@api.get("/health")
+@api.get("/health", responses={200: Health})
 @allow(Role.VIEWER)
-@described(Health)
 def health() -> Response:
     """Each door's state and the active alarms. ok is false while there is any alarm."""
     return as_json(service.health())
 
 
-@api.get("/metrics")
+@api.get("/metrics", responses={200: media("text/plain")})
 @allow(Role.VIEWER)
-@described("text/plain")
 def metrics() -> Response:
     """Metrics for Prometheus. None names a person."""
     registry = CollectorRegistry()
@@ -55,12 +54,17 @@ def metrics() -> Response:
     return Response(generate_latest(registry), content_type="text/plain; version=0.0.4; charset=utf-8")
 
 
-@api.get("/openapi.json")
+@api.get("/openapi.json", responses={200: media("application/json")})
 @allow(Role.VIEWER)
-@described(JSON)
 def openapi() -> Response:
-    """This description."""
-    return as_json(description())
+    """This description. Each operation's security requirement names the role that it needs."""
+    description = cast(OpenAPI, current_app).api_doc
+    for rule in current_app.url_map.iter_rules():
+        operations = description["paths"].get(rule.rule.replace("<", "{").replace(">", "}"), {})
+        for method, operation in operations.items():
+            if method.upper() in (rule.methods or ()) and (access := access_to(rule.endpoint)):
+                operation["security"] = [{"token": [access.role]}]
+    return as_json(description)
 
 
 class _Metrics(Collector):

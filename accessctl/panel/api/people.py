@@ -1,15 +1,14 @@
 """People, enrollment and identification."""
 
-from dataclasses import dataclass
-from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
-from flask import Blueprint, Response, request
-from pydantic import Field
+from flask import Response, request
+from flask_openapi3 import FileStorage
+from pydantic import BaseModel, Field, RootModel, model_validator
 
 from accessctl.actor import Role
 from accessctl.panel import actions
-from accessctl.panel.api.openapi import described
+from accessctl.panel.api.models import Body, Day, api_blueprint, media
 from accessctl.panel.guard import actor, allow, note
 from accessctl.panel.inputs import Input, Number, uploads
 from accessctl.panel.replies import as_json
@@ -22,18 +21,11 @@ from accessctl.site.people import people, pins, rules
 from accessctl.site.people.people import Member
 from accessctl.site.people.rules import Group
 
-api = Blueprint("people_api", __name__)
+api = api_blueprint("people_api")
 
 
-@dataclass
-class Members:
-    people: list[Member]
-    total: int
-
-
-@dataclass
-class Pin:
-    pin: str
+class Who(BaseModel):
+    person_id: str
 
 
 class Search(Input):
@@ -44,10 +36,10 @@ class Search(Input):
     skip: Number = 0
 
 
-class NewPerson(Input):
+class NewPerson(Body):
     name: str
-    valid_from: date | None = None
-    valid_until: date | None = None
+    valid_from: Day | None = None
+    valid_until: Day | None = None
 
 
 class Changes(NewPerson):
@@ -58,7 +50,11 @@ class Changes(NewPerson):
     """The ids of all their groups. Needs the admin role."""
 
 
-class Enrollment(Input):
+class Files(Input):
+    file: list[FileStorage]
+
+
+class Enrollment(Files):
     consent_taken_by: Annotated[str, Field(max_length=200)] | None = None
     """Records their consent. Needed unless it is already on record."""
     look_alike: bool = False
@@ -66,97 +62,115 @@ class Enrollment(Input):
     same_person: bool = False
     """Accept a face that is unlike the person's other photos. Needs the admin role."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_sent(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """The library reads fields as JSON where it can, and would turn the name "1234" into a number."""
+        return values | {name: value for name, value in request.form.items() if value and name != "file"}
 
-@api.get("/people")
+
+class OneMember(RootModel[Member]):
+    """A person."""
+
+
+class Members(BaseModel):
+    people: list[Member]
+    total: int
+
+
+class Receipts(RootModel[list[Receipt]]):
+    """A verdict for each file, in the order sent."""
+
+
+class Identifications(RootModel[list[Identification]]):
+    """An answer for each file, in the order sent."""
+
+
+class Groups(RootModel[list[Group]]):
+    """All groups, in the order of their names."""
+
+
+class Pin(BaseModel):
+    pin: str
+
+
+@api.get("/people", responses={200: Members})
 @allow(Role.VIEWER)
-@described(Members, query=Search)
-def list_people() -> Response:
+def list_people(query: Search) -> Response:
     """List people in the order of their names."""
-    wanted = Search.of(request.args)
-    return as_json(Members(*people.search(site, wanted.q, wanted.group, wanted.limit, wanted.skip)))
+    found, total = people.search(site, query.q, query.group, query.limit, query.skip)
+    return as_json(Members(people=found, total=total))
 
 
-@api.post("/people")
+@api.post("/people", responses={201: OneMember})
 @allow(Role.ENROLLER)
-@described(Member, 201, body=NewPerson)
-def add_person() -> Response:
+def add_person(body: NewPerson) -> Response:
     """Add a person to the default group."""
-    new = NewPerson.of_json()
-    return as_json(people.add(site, actor(), new.name, new.valid_from, new.valid_until), 201)
+    return as_json(people.add(site, actor(), body.name, body.valid_from, body.valid_until), 201)
 
 
-@api.get("/people/<person_id>")
+@api.get("/people/<person_id>", responses={200: OneMember})
 @allow(Role.VIEWER)
-@described(Member)
-def get_person(person_id: str) -> Response:
+def get_person(path: Who) -> Response:
     """Read one person."""
-    return as_json(people.get(site, person_id))
+    return as_json(people.get(site, path.person_id))
 
 
-@api.patch("/people/<person_id>")
+@api.patch("/people/<person_id>", responses={200: OneMember})
 @allow(Role.ENROLLER)
-@described(Member, body=Changes)
-def change_person(person_id: str) -> Response:
+def change_person(path: Who, body: Changes) -> Response:
     """Change the fields that are given, and no others."""
-    given = Changes.of_json().model_dump(exclude_unset=True)
-    return as_json(people.change(site, actor(), person_id, **given))
+    return as_json(people.change(site, actor(), path.person_id, **body.model_dump(exclude_unset=True)))
 
 
-@api.delete("/people/<person_id>")
+@api.delete("/people/<person_id>", responses={204: None})
 @allow(Role.ADMIN)
-@described(status=204)
-def erase_person(person_id: str) -> Response:
+def erase_person(path: Who) -> Response:
     """Erase a person for good."""
-    actions.erase(person_id)
+    actions.erase(path.person_id)
     return Response(status=204)
 
 
-@api.post("/people/<person_id>/photos")
+@api.post("/people/<person_id>/photos", responses={200: Receipts})
 @allow(Role.ENROLLER, Slow.PHOTO)
-@described(list[Receipt], form=Enrollment)
-def enroll(person_id: str) -> Response:
+def enroll(path: Who, form: Enrollment) -> Response:
     """Enroll photos or clips. Each file gets a verdict."""
-    form, files = Enrollment.of(request.form), uploads()
-    return as_json(actions.add_photos(person_id, files, Assurances(**form.model_dump())))
+    assurances = Assurances(form.consent_taken_by, form.look_alike, form.same_person)
+    return as_json(actions.add_photos(path.person_id, uploads(), assurances))
 
 
-@api.post("/people/<person_id>/pin")
+@api.post("/people/<person_id>/pin", responses={200: Pin})
 @allow(Role.ENROLLER, Slow.PIN)
-@described(Pin)
-def issue_pin(person_id: str) -> Response:
+def issue_pin(path: Who) -> Response:
     """Replace a person's PIN. It cannot be read again."""
-    return as_json(Pin(pins.issue_pin(site, actor(), person_id)))
+    return as_json(Pin(pin=pins.issue_pin(site, actor(), path.person_id)))
 
 
-@api.delete("/people/<person_id>/pin")
+@api.delete("/people/<person_id>/pin", responses={204: None})
 @allow(Role.ENROLLER)
-@described(status=204)
-def revoke_pin(person_id: str) -> Response:
+def revoke_pin(path: Who) -> Response:
     """Revoke a person's PIN."""
-    pins.revoke_pin(site, actor(), person_id)
+    pins.revoke_pin(site, actor(), path.person_id)
     return Response(status=204)
 
 
-@api.get("/people/<person_id>/export")
+@api.get("/people/<person_id>/export", responses={200: media("application/zip")})
 @allow(Role.ADMIN, Slow.EXPORT)
-@described("application/zip")
-def export_person(person_id: str) -> Response:
+def export_person(path: Who) -> Response:
     """All that is held about a person."""
-    return actions.export(person_id)
+    return actions.export(path.person_id)
 
 
-@api.get("/groups")
+@api.get("/groups", responses={200: Groups})
 @allow(Role.VIEWER)
-@described(list[Group])
 def list_groups() -> Response:
     """List the groups."""
     return as_json(rules.groups(site))
 
 
-@api.post("/identify")
+@api.post("/identify", responses={200: Identifications})
 @allow(Role.ENROLLER, Slow.PHOTO)
-@described(list[Identification], form=Input)
-def identify() -> Response:
+def identify(form: Files) -> Response:
     """Say who is in each photo, without liveness or schedules. It opens nothing."""
     found = [panel.in_turn(identification.identify, service.gallery, file) for file in uploads()]
     note("identified photos", detail=str(len(found)))

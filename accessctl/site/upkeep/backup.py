@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from accessctl.actor import SERVICE, Actor, Role
-from accessctl.errors import UserError
+from accessctl.errors import StoreError, UserError
 from accessctl.site import audit, entry
 from accessctl.site.site import Site
 from accessctl.site.upkeep import archive, retention
@@ -27,8 +27,9 @@ def back_up_before_migrating(site: Site, database: Database) -> None:
     """The earlier accessctl can restore this backup. If it cannot be made, nothing is migrated."""
     try:
         archive.write(site, database, target := archive.safety_copy_path(site, "-before-upgrade.zip"))
-    except UserError as error:
-        raise type(error)(f"The database needs upgrading, and must be backed up first. {error}") from None
+    except (UserError, OSError) as error:
+        kind = StoreError if isinstance(error, StoreError) else UserError
+        raise kind(f"The database needs upgrading, and must be backed up first. {error}") from None
     logger.warning("Upgrading the database. The site as it was is in %s.", target)
 
 

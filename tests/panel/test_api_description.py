@@ -1,0 +1,61 @@
+"""Schemathesis makes requests from the API's own description, and checks the answers against it."""
+
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
+
+from accessctl.actor import COMMAND_LINE
+from accessctl.site import entry
+from accessctl.site.people import people
+from accessctl.store.events import Event, Kind, Outcome
+
+schemathesis = pytest.importorskip("schemathesis")
+
+from schemathesis.specs.openapi import checks  # noqa: E402
+
+EXAMPLES = 30
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+    checks.negative_data_rejection,
+]
+
+
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+def test_every_operation_answers_as_described(panel, monkeypatch, mode):
+    """The examples are the same in every run, as conftest.py turns off Hypothesis's randomness."""
+    monkeypatch.setenv("no_proxy", "*")
+    script = panel.script()
+    schema = schemathesis.openapi.from_dict(script.get("/api/v1/openapi.json").json())
+    schema.validate()
+    token = {"Authorization": script.headers["Authorization"]}
+    entry.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown", score=0.1))
+    # The stream never ends, and has a test of its own.
+    operations = [found.ok() for found in schema.exclude(path_regex="stream$").get_all_operations()]
+    statuses = {}
+
+    def exercise(operation):
+        somebody = people.add(panel.site, COMMAND_LINE, operation.label, consent_taken_by="reception")
+
+        @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))
+        @given(operation.as_strategy(mode), st.booleans())
+        def check(case, is_known):
+            # An empty parameter counts as one that is left out, whatever its type.
+            assume(mode.is_positive or "=&" not in urlencode(case.query or {}, doseq=True) + "&")
+            if is_known and "person_id" in (case.path_parameters or {}) and mode.is_positive:
+                case.path_parameters["person_id"] = somebody.id
+            response = case.call_and_validate(panel.address, headers=token, checks=CHECKS)
+            statuses.setdefault(operation.label, set()).add(response.status_code)
+
+        check()
+
+    for operation in operations:
+        if mode.is_positive or operation.body or operation.query:
+            exercise(operation)
+    if mode.is_positive:
+        assert [label for label, seen in statuses.items() if min(seen) >= 300] == []
+    assert len(statuses) >= (len(operations) if mode.is_positive else 6)
