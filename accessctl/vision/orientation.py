@@ -16,7 +16,7 @@ from accessctl.vision.frame import Frame, Image
 
 _CERTAIN = 15.0
 """A presence that a mesh does not reach on an upside-down face."""
-_CLEAR = 5.0
+_CLEAR = 6.0
 _MARGIN = 3.0
 """A turned picture must give a presence of at least ``_CLEAR``, and this much more than it did as saved."""
 
@@ -40,7 +40,7 @@ def upright_frames(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def is_upside_down(face: Face) -> bool:
-    """Whether the mesh fits clearly better the other way up. For pictures that cannot be taken again."""
+    """Whether the mesh fits clearly better the other way up."""
     if _CERTAIN <= face.presence < math.inf:
         return False
     around = face.surround
@@ -54,17 +54,19 @@ def is_upside_down(face: Face) -> bool:
 def _best_turn(image: Image) -> tuple[int, list[Face]]:
     """The number of quarter turns, and the faces that are then found."""
     best_turns, best = 0, find_faces(image)
-    to_beat = max(_CLEAR, _upright_presence(best) + _MARGIN)
+    presence = _upright_presence(best)
+    to_beat = max(_CLEAR, presence + _MARGIN)
     for turns in (2, 1, 3):
-        if _upright_presence(best) >= _CERTAIN:
+        if presence >= _CERTAIN:
             break
-        if _upright_presence(faces := find_faces(_turned(image, turns))) > to_beat:
-            best_turns, best, to_beat = turns, faces, _upright_presence(faces)
+        faces = find_faces(_turned(image, turns))
+        if (found := _upright_presence(faces)) > to_beat:
+            best_turns, best, presence, to_beat = turns, faces, found, found
     return best_turns, best
 
 
 def _upright_presence(faces: Iterable[Face]) -> float:
-    return surest(face for face in faces if abs(face.surround.angle) < _MAX_TILT)
+    return surest(face for face in faces if abs(face.surround.angle) < _MAX_TILT and not is_upside_down(face))
 
 
 def _turned(image: Image, turns: int) -> Image:

@@ -1,6 +1,7 @@
 """Deletes what has been kept long enough. Deletions are announced a week ahead, and audited."""
 
 import json
+import logging
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
@@ -19,6 +20,8 @@ _MAX_STEP = timedelta(days=2)
 _LAST_RUN = "retention_time"
 _PERIOD = "retention_period:"
 _BATCH = 500
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +115,7 @@ def period_in_force(site: Site, what: str, days: int) -> int | None:
         facts.put(connection, _PERIOD + what, json.dumps([what, days, starts.isoformat(), in_force]))
         detail = f"{what} older than {days} days, from {starts} on"
         audit.record(connection, SERVICE, "announced deletions", detail=detail)
+        logger.info("The nightly job will delete %s.", detail)
         return days if is_longer else in_force
 
 
@@ -146,6 +150,7 @@ def _announce_erasures(site: Site, today: date) -> None:
                 people.update(connection, one.person_id, erasure_announced_at=datetime.now(UTC))
                 day = max(one.day, real_today + _notice(site))
                 audit.record(connection, SERVICE, "announced an erasure", one.person_id, f"on {day}")
+                logger.warning("An expired person will be erased on %s. The dashboard says who.", day)
             elif one.announced and one.day > real_today + _notice(site):
                 # The period has been made longer, so there will be a new announcement in time.
                 people.update(connection, one.person_id, erasure_announced_at=None)
