@@ -73,7 +73,7 @@ class Lookout:
             self._end_visits(self._watcher.finish())
             return
         try:
-            self.view = View(frame, self._watcher.see(frame))
+            self.view = View(frame, self._watcher.process(frame))
         except Exception:
             self._end_visits(self._watcher.interrupt())
             raise

@@ -59,7 +59,7 @@ class Replay:
         with source.open() as file:
             for frame in read_clip(file, progress):
                 self.frames, now = self.frames + 1, frame.time
-                visits += self._decided(source, watcher.see(frame), now)
+                visits += self._decided(source, watcher.process(frame), now)
         return visits + self._decided(source, watcher.finish(), now)
 
     def _decided(self, source: Source, scene: Scene, now: float) -> list[ReplayedVisit]:

@@ -1,28 +1,31 @@
 """Weighs the evidence that a visitor is alive, and not a photo or a screen."""
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from statistics import fmean
 
 from accessctl.recognition.match import Occlusion
 from accessctl.vision.liveness.pair import Sign
-from accessctl.vision.liveness.parallax import Motion
-from accessctl.visits.sighting import Sighting
+from accessctl.visits.sighting import Background, Mark, Sighting
 
 # Texture scores, which are log odds of a live face.
 CLEAR = 1.0
 """From here up, a head that moves against its background is enough."""
-DOUBTFUL = -2.0
+DOUBTFUL = -1.5
 """From here up, a blink is enough. Below it, nothing is."""
-ATTACK = -5.0
+ATTACK = -4.0
+"""Below this it is an attack."""
 
 PROOF_SECONDS = 2.0
 """How long a proof of life waits for the name to be settled."""
 
 _MIN_SCORES, _RECENT_SCORES = 3, 5
-_MIN_SCREEN_FRAMES = 2
+_MIN_MARKED_FRAMES, _RECENT_MARKS = 3, 6
+"""A mark in this many of the last few frames is an attack. In fewer, it only holds the visit back."""
+_DISTRUST_SECONDS = 2.0
+"""Nothing proves life for this long after the background was wrong. A slammed door shakes its camera too."""
 
 HIDDEN_SIGNS = {
     Occlusion.NONE: set(),
@@ -64,9 +67,12 @@ class Life:
         self._total, self._count = 0.0, 0
         self._recent: deque[float] = deque(maxlen=_RECENT_SCORES)
         self._attack_score: float | None = None
-        self._screen_frames = 0
+        self._recent_marks: deque[frozenset[Mark]] = deque(maxlen=_RECENT_MARKS)
+        self._marks: set[Mark] = set()
         self._signs: set[Sign] = set()
-        self._motions: set[Motion] = set()
+        self._backgrounds: set[Background] = set()
+        self._has_head_moved = False
+        self._time = self._distrusted_until = -math.inf
 
     @property
     def score(self) -> float | None:
@@ -77,20 +83,28 @@ class Life:
 
     def add(self, sighting: Sighting) -> None:
         self._signs |= sighting.signs
-        self._motions.add(sighting.motion)
-        self._screen_frames += bool(sighting.is_on_screen)
+        self._has_head_moved |= sighting.head_moved
+        self._time = sighting.time
+        if sighting.background:
+            self._backgrounds.add(sighting.background)
+            self._distrusted_until = sighting.time + _DISTRUST_SECONDS
         if sighting.texture is not None:
             self._total, self._count = self._total + sighting.texture, self._count + 1
             self._recent.append(sighting.texture)
-        if not self.is_attack and (self._is_below(ATTACK) or self._screen_frames >= _MIN_SCREEN_FRAMES):
+            self._recent_marks.append(sighting.marks)
+            counts = Counter(mark for marks in self._recent_marks for mark in marks)
+            self._marks |= {mark for mark, count in counts.items() if count >= _MIN_MARKED_FRAMES}
+        if not self.is_attack and (self._is_below(ATTACK) or self._marks):
             self.is_attack, self._attack_score = True, self.score
 
     def proofs_in(self, sighting: Sighting, occlusion: Occlusion) -> set[Proof]:
         """What this frame proves of whoever it shows."""
-        proofs = set()
-        if sighting.signs - HIDDEN_SIGNS[occlusion] and not self._is_below(DOUBTFUL):
+        proofs: set[Proof] = set()
+        if self._is_distrusted:
+            return proofs
+        if sighting.signs - HIDDEN_SIGNS[occlusion]:
             proofs.add(Proof.SIGN)
-        if sighting.motion is Motion.HEAD and self.score is not None and self.score >= CLEAR:
+        if sighting.head_moved and self.score is not None and self.score >= CLEAR:
             proofs.add(Proof.DEPTH)
         return proofs
 
@@ -98,7 +112,7 @@ class Life:
         """Whether these proofs, each with its time, are enough. The latest may not precede ``since``."""
         if self.check is Check.OFF:
             return True
-        if self.is_attack or self._is_below(DOUBTFUL) or (self.check.uses_networks and self.score is None):
+        if self._is_distrusted or (self.check.uses_networks and self.score is None):
             return False
         if (needs_both or self.check is Check.STRICT) and len(proofs) < len(Proof):
             return False
@@ -108,20 +122,20 @@ class Life:
         """The evidence in words, for the log."""
         if self.check in (Check.OFF, Check.UNAVAILABLE):
             return "not checked"
-        moved = " and ".join(sorted(self._signs))
-        findings = [f"{moved} moved" if moved else "no blink seen"]
-        if Motion.HEAD in self._motions:
-            findings.insert(0, "head moved against its background")
-        elif Motion.SCENE in self._motions:
-            findings.insert(0, "background moved with the head")
-        elif self.check.uses_networks:
-            findings.insert(0, "no head movement seen")
-        if self._screen_frames:
-            findings.insert(0, "marks of a screen or print")
+        findings: list[str] = []
         if (score := self._attack_score if self.is_attack else self.score) is not None:
-            findings.insert(0, f"texture {score:+.1f} ({_rating(score)})")
+            findings.append(f"texture {score:+.1f} ({_rating(score)})")
+        findings += sorted([*self._marks, *self._backgrounds])
+        if self.check.uses_networks:
+            findings.append("head moved" if self._has_head_moved else "no head movement seen")
+        findings.append(f"{' and '.join(sorted(self._signs))} moved" if self._signs else "no blink seen")
         test = {Check.BLINK: "blink test: ", Check.INFRARED: "blink test in infrared: "}.get(self.check, "")
         return test + ", ".join(findings)
+
+    @property
+    def _is_distrusted(self) -> bool:
+        is_marked = any(self._recent_marks)
+        return self.is_attack or is_marked or self._is_below(DOUBTFUL) or self._time < self._distrusted_until
 
     def _is_below(self, threshold: float) -> bool:
         return self.score is not None and self.score < threshold

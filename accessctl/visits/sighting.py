@@ -5,11 +5,24 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from accessctl.vision.liveness.pair import Sign
-from accessctl.vision.liveness.parallax import Motion
 from accessctl.vision.quality import Flaw
 
 _AMPLE_SIZE = 110
 """Pixels from cheek to cheek, beyond which the recognizer sees no more."""
+
+
+class Mark(StrEnum):
+    """What only a screen or a print has."""
+
+    BORDER = "a border around the face"
+    MOIRE = "a screen's stripes"
+
+
+class Background(StrEnum):
+    """What a fixed camera should not see behind a visitor."""
+
+    SWAYING = "the whole background moved"
+    REPLACED = "the background is not the door's usual one"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +38,11 @@ class Sighting:
     """The signs of life just given by the face in this frame."""
     texture: float | None = None
     """The networks' log odds that this frame shows a live face, if they were asked."""
-    motion: Motion = Motion.UNCLEAR
-    is_on_screen: bool | None = None
-    """Whether the marks of a screen or a print were found, if they were looked for."""
+    marks: frozenset[Mark] = frozenset()
+    """They are looked for whenever the networks are asked."""
+    head_moved: bool = False
+    """Whether the head has just moved against surroundings that stayed still."""
+    background: Background | None = None
     x: float = 0.0
     y: float = 0.0
     """The face's centre, in pixels."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from random import Random, SystemRandom
 
 from accessctl.config.visit import VisitSettings
@@ -11,6 +11,7 @@ from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame
 from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.night import NightWatch
+from accessctl.vision.scene import EmptyScene
 from accessctl.vision.tracker import LONGEST_GAP, Tracker
 from accessctl.visits.cues import Cues, sight
 from accessctl.visits.distant import DistantFaces
@@ -53,7 +54,7 @@ class _Stay:
     seen: float
     may_continue: frozenset[str]
     """The people who had passed, and were still in view a moment before this track began."""
-    cues: Cues = field(default_factory=Cues)
+    cues: Cues
 
 
 class Watcher:
@@ -72,7 +73,7 @@ class Watcher:
         """They may be set later, from any thread."""
         self.slowdown, self.suspicion = Slowdown(), Suspicion()
         self._tracker = Tracker(settings.smallest_face, settings.zone)
-        self._night, self._distant = NightWatch(), DistantFaces()
+        self._night, self._scene, self._distant = NightWatch(), EmptyScene(), DistantFaces()
         self._stays: dict[int, _Stay] = {}
         self._away: dict[str, float] = {}
         """For each person who has just passed, the seconds of frames since they were last in view."""
@@ -91,12 +92,17 @@ class Watcher:
             return Check.UNAVAILABLE if self._needs_networks else Check.BLINK
         return Check.STRICT if liveness == "strict" else Check.PASSIVE
 
-    def see(self, frame: Frame) -> Scene:
+    def process(self, frame: Frame) -> Scene:
         faces = self._tracker.update(frame)
         if faces is None:
             return Scene(self._visitors)
+        in_zone = {track: face for track, face in faces.items() if self._is_in_zone(face)}
+        smallest = self._settings.smallest_face
+        present = {track: face for track, face in in_zone.items() if face.size >= smallest}
         if self._settings.infrared == "auto":
-            self._night.observe(frame, bool(faces))
+            self._night.observe(frame, bool(present))
+        if not present:
+            self._scene.observe(frame)
         time, check = frame.time, self.check
         self._count_absence(time)
         gone = [
@@ -105,15 +111,12 @@ class Watcher:
             if track not in faces or time - stay.seen > AWAY_SECONDS or stay.visit.life.check is not check
         ]
         concluded = self._depart(gone)
-        in_zone = {track: face for track, face in faces.items() if self._is_in_zone(face)}
-        present = {
-            track: face for track, face in in_zone.items() if face.size >= self._settings.smallest_face
-        }
         for track, face in present.items():
             if track not in self._stays:
                 visit = Visit(time, check, self.slowdown, self.suspicion, self._gestures)
-                self._stays[track] = _Stay(visit, Visitor(track, face), time, frozenset(self._away))
-            concluded += self._observe(self._stays[track], face, time)
+                cues = Cues(check, self.networks, self._scene)
+                self._stays[track] = _Stay(visit, Visitor(track, face), time, frozenset(self._away), cues)
+            concluded += self._observe(self._stays[track], face, time, list(faces.values()))
         distant = self._distant.observe({} if self._stays else in_zone, time)
         concluded += [Visitor(track, faces[track], verdict=verdict) for track, verdict in distant.items()]
         self._visitors = tuple(self._stays[track].visitor for track in present)
@@ -144,7 +147,7 @@ class Watcher:
         height, width = face.image.shape[:2]
         return left <= face.surround.x / width <= right and top <= face.surround.y / height <= bottom
 
-    def _observe(self, stay: _Stay, face: Face, time: float) -> list[Visitor]:
+    def _observe(self, stay: _Stay, face: Face, time: float, everybody: list[Face]) -> list[Visitor]:
         def look() -> Match:
             match = self._match(face)
             stay.visitor = replace(stay.visitor, match=match)
@@ -152,7 +155,7 @@ class Watcher:
 
         visit, verdict = stay.visit, None
         if visit.is_open:
-            verdict = visit.advance(stay.cues.measure(face, time, visit.life.check, self.networks), look)
+            verdict = visit.advance(stay.cues.measure(face, time, everybody), look)
         elif not visit.has_passed:
             verdict = visit.advance(sight(face, time), look)
         stay.seen = time

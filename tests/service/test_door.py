@@ -57,14 +57,14 @@ def test_changes_by_another_program_reach_the_running_door(enrolled_site):
 
 
 def test_a_verdict_on_a_stale_frame_opens_nothing(enrolled_site, shelly, monkeypatch):
-    conclude = lookout.Watcher.see
+    conclude = lookout.Watcher.process
 
     def slowly(watcher, frame):
         scene = conclude(watcher, frame)
         time.sleep(lookout.FRESH_SECONDS if scene.concluded else 0)
         return scene
 
-    monkeypatch.setattr(lookout.Watcher, "see", slowly)
+    monkeypatch.setattr(lookout.Watcher, "process", slowly)
     with doorway(enrolled_site, shelly.config) as service:
         assert service.visit(5).reason == Refusal.STALE
     assert "on" not in shelly.orders

@@ -209,3 +209,11 @@ def attack_clip(name, face, fps, seconds, seed=0, **camera):
     random = np.random.default_rng(seed)
     pictures = (ATTACKS[name](face, number / fps, random) for number in range(round(seconds * fps)))
     return film(pictures, fps, seed, **camera)
+
+
+def two_photos(face, change, seed, cuts=5):
+    """A screen cuts between two photos, and one frame is exposed across each cut."""
+    random, first, second = np.random.default_rng(seed), face.image / 255, change(face, 1) / 255
+    for _ in range(cuts):
+        for share in [0] * 6 + [random.uniform(0.2, 0.8)] + [1] * 3 + [random.uniform(0.2, 0.8)]:
+            yield np.uint8(255 * ((1 - share) * first**2.2 + share * second**2.2) ** (1 / 2.2))

@@ -48,7 +48,7 @@ def shown_on(screen, frames, seed=0, behind=None):
             (WIDTH / 2, HEIGHT / 2), lean + 0.6 * angle, zoom * (1 + nearer / 100)
         )
         place[:, 2] += 4 * x, 4 * y
-        picture = light(_fitted(frame.image), frame.time)
+        picture = light(fitted(frame.image), frame.time)
         if screen.border:
             picture = cv2.copyMakeBorder(picture, *[bezel] * 4, cv2.BORDER_CONSTANT, value=(18, 16, 16))
             place[:, 2] -= place[:, :2] @ (bezel, bezel)
@@ -57,7 +57,7 @@ def shown_on(screen, frames, seed=0, behind=None):
         yield Frame(cv2.add(view, cv2.resize(grain, SIZE), dtype=cv2.CV_8U), frame.time)
 
 
-def _fitted(image):
+def fitted(image):
     """Cut to the screen's shape."""
     height, width = image.shape[:2]
     scale = max(WIDTH / width, HEIGHT / height)

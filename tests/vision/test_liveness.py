@@ -8,7 +8,17 @@ from accessctl.vision.liveness.pair import Sign
 from accessctl.vision.liveness.signs import SignWatch
 from accessctl.vision.tracker import Tracker
 from tests.faces import PEOPLE, face
-from tests.vision.attacks import ATTACKS, attack_clip, blinking, compressed, film, pulse, speaking, staged
+from tests.vision.attacks import (
+    ATTACKS,
+    attack_clip,
+    blinking,
+    compressed,
+    film,
+    pulse,
+    speaking,
+    staged,
+    two_photos,
+)
 
 
 def signs_in(frames):
@@ -73,3 +83,9 @@ def test_a_frozen_stream_is_no_sign():
 def test_cuts_between_a_members_photos_are_no_sign(frames_each):
     photos = [staged(face(5, number)).image for number in range(1, 11) for _ in range(frames_each)]
     assert signs_in(film(photos, 15)) == {}
+
+
+@pytest.mark.parametrize("change", [blinking, speaking])
+@pytest.mark.parametrize("person", [5, 10, 12])
+def test_a_frame_exposed_across_a_cut_is_no_third_picture(change, person):
+    assert signs_in(film(two_photos(staged(face(person, 1)), change, person, cuts=3), 15)) == {}

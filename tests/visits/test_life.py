@@ -2,9 +2,8 @@
 
 import pytest
 
-from accessctl.vision.liveness.parallax import Motion
 from accessctl.visits.life import ATTACK, CLEAR, DOUBTFUL
-from accessctl.visits.sighting import Prompt, Reason
+from accessctl.visits.sighting import Background, Mark, Prompt, Reason
 from accessctl.visits.suspicion import (
     ATTACK_SECONDS,
     LOCKOUT_SECONDS,
@@ -17,7 +16,7 @@ from tests.visits.doorstep import ADA, BLINK, BOB, NOBODY, Doorstep
 
 SKIN, UNSURE = {"texture": CLEAR + 3}, {"texture": (CLEAR + DOUBTFUL) / 2}
 POOR, PAPER = {"texture": (DOUBTFUL + ATTACK) / 2}, {"texture": ATTACK - 5}
-MOVING, BLINKING = {"motion": Motion.HEAD}, {"signs": BLINK}
+MOVING, BLINKING = {"head_moved": True}, {"signs": BLINK}
 LIVELY = SKIN | MOVING | BLINKING
 
 
@@ -26,12 +25,12 @@ LIVELY = SKIN | MOVING | BLINKING
     [
         ("passive", SKIN | MOVING, Reason.RECOGNIZED),
         ("passive", SKIN, Reason.NO_LIFE),
-        ("passive", SKIN | {"motion": Motion.SCENE}, Reason.NO_LIFE),
+        ("passive", LIVELY | {"background": Background.SWAYING}, Reason.NO_LIFE),
         ("passive", UNSURE | MOVING, Reason.NO_LIFE),
         ("passive", UNSURE | BLINKING, Reason.RECOGNIZED),
         ("passive", POOR | MOVING | BLINKING, Reason.NO_LIFE),
         ("passive", PAPER | MOVING | BLINKING, Reason.ATTACK),
-        ("passive", LIVELY | {"is_on_screen": True}, Reason.ATTACK),
+        ("passive", LIVELY | {"marks": frozenset({Mark.BORDER})}, Reason.ATTACK),
         ("passive", MOVING | BLINKING, Reason.NO_LIFE),
         ("strict", SKIN | MOVING, Reason.NO_LIFE),
         ("strict", SKIN | BLINKING, Reason.NO_LIFE),
@@ -50,6 +49,12 @@ def test_clear_evidence_opens_at_once_and_doubtful_evidence_asks_for_a_blink():
     door = Doorstep("passive")
     assert door.show(ADA, 0.2, **UNSURE | MOVING).visit.prompt == Prompt.LOOK
     assert door.show(ADA, 1, **UNSURE | MOVING).visit.prompt == Prompt.BLINK
+
+
+@pytest.mark.parametrize("seen", [{"marks": frozenset({Mark.MOIRE})}, {"background": Background.SWAYING}])
+def test_one_odd_frame_only_holds_a_member_back(seen):
+    door = Doorstep("passive").show(ADA, **LIVELY | seen).show(ADA, 0.2, **LIVELY)
+    assert (door.passed, door.show(ADA, 2, **LIVELY).reasons) == (False, [Reason.RECOGNIZED])
 
 
 def test_a_strangers_movement_does_nothing_for_a_members_photo():

@@ -42,7 +42,7 @@ def reasons(enrolled_site):
 
     def reasons(pictures, **settings):
         watcher = Watcher(VisitSettings(**settings), match)
-        scenes = [*map(watcher.see, film(pictures, FPS)), watcher.finish()]
+        scenes = [*map(watcher.process, film(pictures, FPS)), watcher.finish()]
         return [visitor.verdict.reason for scene in scenes for visitor in scene.concluded]
 
     return reasons
@@ -86,14 +86,14 @@ def test_a_blink_does_not_answer_a_challenge(reasons):
 @pytest.mark.parametrize("settings", [{"zone": (0, 0, 0.3, 1)}, {"smallest_face": 200}])
 def test_a_passer_by_is_neither_matched_nor_logged(settings):
     watcher = Watcher(VisitSettings(**settings), lambda face: pytest.fail("matched"))
-    scenes = [*map(watcher.see, film(alive(MEMBER), FPS)), watcher.finish()]
+    scenes = [*map(watcher.process, film(alive(MEMBER), FPS)), watcher.finish()]
     assert not any(scene.visitors or scene.concluded for scene in scenes)
 
 
 def test_the_kiosk_is_told_what_to_show_and_tracks_stay_unique():
     watcher, seen = Watcher(VisitSettings(), lambda face: Match("ada")), []
     for _ in range(2):
-        visitors = [watcher.see(frame).visitors[0] for frame in film(alive(MEMBER), FPS)]
+        visitors = [watcher.process(frame).visitors[0] for frame in film(alive(MEMBER), FPS)]
         seen += [
             (visitor.track, visitor.prompt, bool(visitor.verdict)) for visitor in (visitors[3], visitors[-1])
         ]
@@ -102,7 +102,7 @@ def test_the_kiosk_is_told_what_to_show_and_tracks_stay_unique():
 
 
 def _passes(watcher, frames):
-    return sum(visitor.verdict.passed for frame in frames for visitor in watcher.see(frame).concluded)
+    return sum(visitor.verdict.passed for frame in frames for visitor in watcher.process(frame).concluded)
 
 
 @pytest.mark.parametrize(("stall", "passes"), [(1.2, 1), (5, 1), (2 * LONGEST_STALL, 2)])
@@ -132,7 +132,7 @@ def test_a_wall_of_portraits_does_not_hide_a_member(zone):
 
 def test_somebody_who_waits_too_far_away_is_logged_once_and_never_matched():
     watcher = Watcher(VisitSettings(smallest_face=200), lambda face: pytest.fail("matched"))
-    (report,) = [one for frame in film(photo(MEMBER, 8), FPS) for one in watcher.see(frame).concluded]
+    (report,) = [one for frame in film(photo(MEMBER, 8), FPS) for one in watcher.process(frame).concluded]
     assert (report.verdict.reason, report.verdict.face_size) == (Flaw.TOO_SMALL, pytest.approx(140, abs=30))
 
 
@@ -152,7 +152,7 @@ def tinted(pictures):
 )
 def test_a_door_that_needs_the_networks_takes_a_blink_only_in_infrared_or_by_choice(light, settings, reason):
     watcher = Watcher(VisitSettings(**settings), lambda face: Match("ada"), needs_networks=True)
-    scenes = [*map(watcher.see, film(light(alive(MEMBER)), FPS)), watcher.finish()]
+    scenes = [*map(watcher.process, film(light(alive(MEMBER)), FPS)), watcher.finish()]
     assert [one.verdict.reason for scene in scenes for one in scene.concluded] == [reason]
 
 
@@ -174,5 +174,5 @@ def test_a_zone_outside_the_picture_is_refused(zone):
 def test_real_people_pass_and_real_prints_do_not(clip, passes):
     watcher = Watcher(VisitSettings(), lambda face: Match("ada"))
     with shared(f"faces/clips/{clip}.mp4").open("rb") as file:
-        scenes = map(watcher.see, read_clip(file))
+        scenes = map(watcher.process, read_clip(file))
         assert sum(visitor.verdict.passed for scene in scenes for visitor in scene.concluded) == passes

@@ -35,7 +35,7 @@ def busy_door(match: Callable[[Face], Match], frames: Sequence[Frame]) -> list[f
 
     def see(frame: Frame) -> None:
         nonlocal watcher
-        if watcher.see(frame).concluded:
+        if watcher.process(frame).concluded:
             watcher = Watcher(VisitSettings(), match)
 
     return timed(see, frames)
@@ -95,7 +95,7 @@ def _until_decided(match: Callable[[Face], Match], frames: Sequence[Frame]) -> l
     watcher, seconds = Watcher(VisitSettings(), match), []
     for frame in frames:
         start = time.process_time()
-        concluded = watcher.see(frame).concluded
+        concluded = watcher.process(frame).concluded
         seconds.append(time.process_time() - start)
         if concluded:
             break
@@ -108,7 +108,7 @@ def _wait_for_name(recognizer: Recognizer, clip: Sequence[Frame], lead: int) -> 
     now, number = 0.0, 0
     while number < len(images):
         start = time.process_time()
-        scene = watcher.see(Frame(images[number], number / FRAME_RATE))
+        scene = watcher.process(Frame(images[number], number / FRAME_RATE))
         now = max(now, number / FRAME_RATE) + time.process_time() - start
         if any(visitor.verdict and visitor.verdict.passed for visitor in scene.concluded):
             return now - lead / FRAME_RATE

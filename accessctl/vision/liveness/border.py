@@ -39,7 +39,9 @@ def has_border(face: Face) -> bool:
         [line for line in level if line @ (x, bottom, 1) < 0],
         [line for line in upright if line @ (left, y, 1) > 0],
     ]
-    return any(map(edges.encloses, product(*(_distinct(lines, x, y) for lines in sides))))
+    above, to_right, below, to_left = (_distinct(lines, x, y) for lines in sides)
+    below = [line for line in below if edges.crosses(line, left, right)]
+    return any(map(edges.encloses, product(above, to_right, below, to_left)))
 
 
 class _Edges:
@@ -68,6 +70,10 @@ class _Edges:
                 return False
             shares.append(self._shares[key])
         return bool(np.mean(shares) >= _MIN_OUTLINE)
+
+    def crosses(self, line: Line, left: float, right: float) -> bool:
+        """Whether a level line is an edge all the way under a face, where a body would hide a shelf."""
+        return self._edge_share(np.array([1, 0, -left]), line, np.array([1, 0, -right])) >= _MIN_OUTLINE
 
     def _edge_share(self, start: Line, side: Line, end: Line) -> float:
         """How much of a side, between its two corners, lies on an edge that runs along it."""

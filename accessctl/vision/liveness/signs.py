@@ -1,7 +1,7 @@
 """Watches one track for signs of life.
 
 A sign is a clear movement of the eyes or lips between two frames, and a third frame that is like
-neither: cuts between two photographs give only two pictures.
+neither, nor a blend of them: cuts between two photographs give only two pictures and their blends.
 """
 
 import math
@@ -9,6 +9,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from accessctl.vision.face import Face
+from accessctl.vision.liveness.blend import are_blends
 from accessctl.vision.liveness.glimpse import Glimpse
 from accessctl.vision.liveness.pair import Pair, Sign, may_show
 
@@ -84,8 +85,8 @@ class SignWatch:
 
 
 def _is_like_neither(still: _Still, ends: tuple[_Still, _Still]) -> bool:
-    pairs = (Pair.of(end.glimpse, still.glimpse) for end in ends)
-    return all(pair and pair.differs for pair in pairs)
+    pairs = [pair for end in ends if (pair := Pair.of(end.glimpse, still.glimpse)) and pair.differs]
+    return len(pairs) == len(ends) and not are_blends(still.glimpse, *(end.glimpse for end in ends))
 
 
 def _speaks_for(then: _Still, now: _Still) -> bool:

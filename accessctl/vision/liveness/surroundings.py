@@ -1,6 +1,5 @@
 """Compares what is around a head in two frames: did it stay where it was, or come along with the head?"""
 
-from functools import cached_property
 from typing import cast
 
 import cv2
@@ -8,21 +7,31 @@ import numpy as np
 from cv2.typing import MatLike
 from numpy.typing import NDArray
 
+from accessctl.vision.align import Affine, inverse
 from accessctl.vision.patches import Levels
 
-_CELL = 12
+_CELL = 10
 # In face widths from the face's centre: the oval left out for the hair, the chin, and "beside the head".
 _HEAD_ACROSS, _HEAD_UP = 0.85, 1.15
 _CHIN, _BESIDE = 0.55, 0.6
+_HAIR, _NEAR = 0.9, 2.2
+"""Hair ends this far to the side of the face's centre, and the shoulders lie within that distance."""
 
 _MIN_SLOPE = 0.02
 """How steep a cell's detail must be along the head's path. Compression freezes what is fainter."""
 _OVER_NOISE = 2.0
 _CLEARLY = 0.5
 """One explanation of a cell wins if it leaves less than this share of what the other does."""
+_MIN_STEP, _STEP_SHARE = 0.8, 1 / 3
+"""A still cell also fits better in place than this many pixels, or this share of the way, along."""
 _MIN_CELLS, _MIN_CELLS_A_SIDE = 8, 2
-_MAJORITY = 0.6
+_MIN_STILL, _MIN_STILL_NEAR = 0.35, 0.6
+"""People who pass behind a visitor neither stay nor come along, so less than a majority will do."""
+_STILL_TO_MOVED = 2.5
+_MIN_SHOULDER_SHIFT = 1.5
+"""In a smaller movement, a photo that pivots about its shoulders cannot be told from a nod."""
 _MIN_SPREAD = 0.2
+_NEAREST_CELLS, _MAX_DRAGGED = 12, 0.4
 
 Cells = NDArray[np.bool_]
 
@@ -37,65 +46,76 @@ class Surroundings:
     """The picture is cut into small cells, and each one with an edge across the head's path has a vote."""
 
     def __init__(
-        self,
-        before: Levels,
-        after: Levels,
-        shift: NDArray[np.float64],
-        centre: NDArray[np.float64],
-        width: float,
+        self, before: Levels, after: Levels, motion: Affine, centre: NDArray[np.float64], width: float
     ) -> None:
-        """``shift`` is how far the head moved, ``centre`` where it is now, and ``width`` its size."""
-        if_still, if_moved = _difference(before, after), _difference(_shifted(before, shift), after)
-        step = shift / np.hypot(*shift)
-        slope = _cell_means((_shifted(before, step) - before) ** 2)
+        """``motion`` is how the face moved, ``centre`` where it is now, and ``width`` its size."""
+        shift = centre - inverse(motion) @ (*centre, 1)
+        self._distance = distance = float(np.hypot(*shift)) + 1e-6
+        step = min(distance, max(_MIN_STEP, _STEP_SHARE * distance))
+        nudged = _shifted(before, shift * step / distance)
+        if_still, if_nudged = _difference(before, after), _difference(nudged, after)
+        if_moved = if_nudged if step == distance else _difference(_shifted(before, shift), after)
+        if_lagging = _difference(_shifted(before, shift / 2), after)
+        # A photo that is turned or brought nearer moves differently at each place, and at some not at all.
+        if_turned = _difference(_warped(before, motion), after)
+        slope = _cell_means((nudged - before) ** 2) / step**2
         rows, columns = np.indices(slope.shape)
         self._x = ((columns + 0.5) * _CELL - centre[0]) / width
         self._y = ((rows + 0.5) * _CELL - centre[1]) / width
         noise = np.percentile(np.minimum(if_still, if_moved), 40)
-        telling = (slope > _MIN_SLOPE**2) & (np.maximum(if_still, if_moved) > _OVER_NOISE * noise)
+        telling = (slope > _MIN_SLOPE**2) & (np.maximum(if_still, if_nudged) > _OVER_NOISE * noise)
         self._voters: Cells = telling & (np.hypot(self._x / _HEAD_ACROSS, self._y / _HEAD_UP) > 1)
-        self._still: Cells = if_still < _CLEARLY * if_moved
-        self._moved: Cells = if_moved < _CLEARLY * if_still
+        self._left_behind: Cells = if_still < _CLEARLY * np.minimum(if_moved, if_turned)
+        self._still: Cells = self._left_behind & (if_still < _CLEARLY * if_nudged)
+        self._moved: Cells = np.minimum(if_moved, if_lagging) < _CLEARLY * if_still
 
     @property
     def stayed(self) -> bool:
-        """Before a plain wall only the shoulders are left to compare with."""
-        return self._agree(self._still, self._behind) or self._agree(self._still, self._voters)
+        """Shoulders may come along with any head, but before a plain wall nothing else is left."""
+        behind = self._voters & (self._y < _CHIN)
+        near = self._voters & (np.hypot(self._x, self._y) < _NEAR)
+        shoulders_stayed = self._distance >= _MIN_SHOULDER_SHIFT and self._agree(
+            near, self._left_behind, _MIN_STILL_NEAR
+        )
+        return (shoulders_stayed or self._agree(behind, self._still, _MIN_STILL)) and not self._drags(behind)
 
-    @property
-    def came_along(self) -> bool:
-        """Shoulders and long hair come along with any head, so they have no vote in this."""
-        return self._agree(self._moved, self._behind & (np.hypot(self._x, self._y) > _HEAD_UP))
+    def _drags(self, behind: Cells) -> bool:
+        """Whether the nearest things beside the head came along, as on a card or a bent photo."""
+        still = moved = 0
+        for side in (self._x < -_HAIR, self._x > _HAIR):
+            voters = behind & side & (self._still | self._moved)
+            nearest = np.argsort(np.hypot(self._x, self._y)[voters])[:_NEAREST_CELLS]
+            still, moved = (
+                still + self._still[voters][nearest].sum(),
+                moved + self._moved[voters][nearest].sum(),
+            )
+        return bool(moved >= max(_MIN_CELLS_A_SIDE, _MAX_DRAGGED * (still + moved)))
 
-    @cached_property
-    def _behind(self) -> Cells:
-        return self._voters & (self._y < _CHIN)
-
-    def _agree(self, votes: Cells, voters: Cells) -> bool:
-        """Whether most say so, on both sides of the head. A tilted photo is still only along one line."""
-        x, y = self._x[votes & voters], self._y[votes & voters]
-        if len(x) < max(_MIN_CELLS, _MAJORITY * voters.sum()):
+    def _agree(self, voters: Cells, still: Cells, share: float) -> bool:
+        """Whether enough are still, on both sides. A tilted photo is still only along one line."""
+        x, y = self._x[still & voters], self._y[still & voters]
+        if len(x) < max(_MIN_CELLS, share * voters.sum(), _STILL_TO_MOVED * np.sum(self._moved & voters)):
             return False
         on_each_side = min(np.sum(x < -_BESIDE), np.sum(x > _BESIDE))
-        return bool(
-            on_each_side >= _MIN_CELLS_A_SIDE and np.linalg.eigvalsh(np.cov(x, y))[0] > _MIN_SPREAD**2
-        )
+        spread = np.linalg.eigvalsh(np.cov(x, y))[0]
+        return bool(on_each_side >= _MIN_CELLS_A_SIDE and spread > _MIN_SPREAD**2)
 
 
 def _shifted(detail: Levels, shift: NDArray[np.float64]) -> MatLike:
-    transform = np.column_stack([np.eye(2), shift])
+    return _warped(detail, np.column_stack([np.eye(2), shift]))
+
+
+def _warped(detail: Levels, transform: Affine) -> MatLike:
     return cv2.warpAffine(detail, transform, detail.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _difference(one: MatLike, other: MatLike) -> MatLike:
     """Each cell's mean squared difference, less what a change of contrast explains."""
-    return np.maximum(
-        2 * (np.sqrt(_cell_means(one * one) * _cell_means(other * other)) - _cell_means(one * other)), 0
-    )
+    energy = np.sqrt(_cell_means(one * one) * _cell_means(other * other))
+    return np.maximum(2 * (energy - _cell_means(one * other)), 0)
 
 
 def _cell_means(values: MatLike) -> MatLike:
     rows, columns = values.shape[0] // _CELL, values.shape[1] // _CELL
-    return cv2.resize(
-        values[: rows * _CELL, : columns * _CELL], (columns, rows), interpolation=cv2.INTER_AREA
-    )
+    whole = values[: rows * _CELL, : columns * _CELL]
+    return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)

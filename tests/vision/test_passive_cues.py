@@ -1,0 +1,121 @@
+"""The cues of the passive test that need no networks, on scenes made from the ORL photos."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from accessctl.demo.visitors import visitor
+from accessctl.vision.finder import find_faces
+from accessctl.vision.frame import Frame
+from accessctl.vision.liveness.border import has_border
+from accessctl.vision.liveness.moire import has_moire
+from accessctl.vision.liveness.parallax import ParallaxWatch
+from accessctl.vision.liveness.sway import SwayWatch
+from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS, EmptyScene
+from accessctl.vision.tracker import Tracker
+from tests.vision.attacks import compressed
+from tests.vision.held_photos import HELD, held_clip
+from tests.vision.screens import SIZE, Screen, room, shown_on
+
+FPS = 15
+
+
+def person_in(background, shift=0.0):
+    """A head on a body, ``shift`` pixels to the side, before a background that stays where it is."""
+    figure = np.full((480, 640, 3), 70, np.uint8)
+    figure[120:320, 238:402] = cv2.resize(visitor(10), (164, 200))
+    outline = np.zeros((480, 640), np.float32)
+    cv2.ellipse(outline, (320, 220), (78, 100), 0, 0, 360, 1, cv2.FILLED)
+    cv2.ellipse(outline, (320, 480), (150, 180), 0, 0, 360, 1, cv2.FILLED)
+    move = np.float32([[1, 0, shift], [0, 1, 0]])
+    figure, outline = (cv2.warpAffine(layer, move, SIZE) for layer in (figure, outline))
+    return cv2.blendLinear(figure, background, outline, 1 - outline)
+
+
+def swaying_person(seconds=1):
+    times = np.arange(seconds * FPS) / FPS
+    return [Frame(person_in(room(), 4 * math.sin(2 * time)), time) for time in times]
+
+
+def shown(frames, cue):
+    """Whether the cue is given in any frame."""
+    tracker, answers = Tracker(), []
+    for frame in frames:
+        answers += [cue(face, frame.time) for face in (tracker.update(frame) or {}).values()]
+    assert len(answers) > 5
+    return any(answers)
+
+
+def face_in(image):
+    return find_faces(image)[0]
+
+
+def on(screen, seed=0):
+    return face_in(next(shown_on(screen, swaying_person(), seed)).image)
+
+
+def test_a_head_that_moves_against_its_background_is_noticed():
+    assert shown(compressed(swaying_person(), FPS, 23), ParallaxWatch().has_head_moved)
+    assert not shown(swaying_person(), SwayWatch().is_swaying)
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_no_way_of_moving_a_whole_photo_moves_its_head(name):
+    frames = compressed(held_clip(name, person_in(room(3)), FPS, seconds=2), FPS, 28)
+    assert not shown(frames, ParallaxWatch().has_head_moved)
+
+
+def test_a_cut_between_two_photos_of_one_scene_is_no_movement():
+    first, second = person_in(room()), person_in(room(), 3)
+    between = cv2.addWeighted(first, 0.5, second, 0.5, 0)
+    pictures = ([first] * 3 + [between] + [second] * 3 + [between]) * 3
+    frames = [Frame(picture, number / FPS) for number, picture in enumerate(pictures)]
+    assert not shown(frames, ParallaxWatch().has_head_moved)
+
+
+def test_a_video_in_a_hand_sways():
+    frames = shown_on(Screen(border=False, in_hand=True, flaws=0), swaying_person())
+    assert shown(frames, SwayWatch().is_swaying)
+
+
+def test_a_bezel_is_a_border_and_a_picture_frame_behind_a_person_is_not():
+    assert has_border(on(Screen(border=True, in_hand=False, flaws=0)))
+    framed = cv2.rectangle(np.full((480, 640, 3), 180, np.uint8), (30, 40), (610, 335), (20, 20, 20), 8)
+    assert not has_border(face_in(person_in(framed)))
+
+
+def test_a_screens_stripes_are_moire_and_blinds_behind_a_person_are_not():
+    assert has_moire(on(Screen(border=False, in_hand=False)))
+    blinds = np.uint8(room() * (0.8 + 0.2 * np.sin(np.arange(480) / 1.1))[:, None, None])
+    assert not has_moire(face_in(person_in(blinds)))
+
+
+def test_a_picture_smaller_than_a_tile_has_no_moire():
+    face = face_in(person_in(room()))
+    assert not has_moire(replace(face, image=face.image[:80, :80]))
+
+
+def _watch(scene, image, start, seconds):
+    for time in range(start, start + int(seconds) + 2):
+        scene.observe(Frame(image, time))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_another_background_is_noticed_and_another_light_is_not(seed):
+    def is_replaced(background):
+        picture = person_in(background)
+        return scene.is_replaced([face_in(picture)], picture)
+
+    scene, other = EmptyScene(), room(seed + 10)
+    assert not is_replaced(other)
+    _watch(scene, room(seed), 0, FIRST_SECONDS)
+    side_light = np.linspace(0.3, 1.2, 640)[:, None] * (0.7, 1, 1)
+    assert not is_replaced(cv2.convertScaleAbs(room(seed) * side_light))
+    assert not is_replaced(room(seed) // 15)
+    _watch(scene, other, 100, LATER_SECONDS / 2)
+    assert is_replaced(other)
+    _watch(scene, other, 200, LATER_SECONDS)
+    assert not is_replaced(other)
