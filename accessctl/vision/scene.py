@@ -12,11 +12,11 @@ from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame, Image
 from accessctl.vision.patches import Levels
 
-FIRST_SECONDS, LATER_SECONDS = 10.0, 60.0
+FIRST_SECONDS, LATER_SECONDS = 10.0, 120.0
 """How long a view must have stayed the same to be remembered: the first one, and each one after that."""
-SAME_SCENE = 0.5
-"""The correlation of two pictures' edges. Light changes the shade of things, but not their place."""
 
+_SAME_SCENE = 0.5
+"""The correlation of two pictures' edges. Light changes the shade of things, but not their place."""
 _OTHER_SCENE = 0.2
 _STEP_SECONDS = 1.0
 _SIZE = (64, 48)
@@ -47,6 +47,10 @@ class EmptyScene:
         elif frame.time - self._next.frame.time >= (LATER_SECONDS if self._known else FIRST_SECONDS):
             self._known, self._next = self._next, view
 
+    def is_usual(self, image: Image) -> bool:
+        """Whether this is the remembered view, in whatever light."""
+        return self._known is not None and _is_alike(edges_of(shrunk(image)), self._known.edges)
+
     def picture_for(self, face: Face) -> Image | None:
         """The remembered view, if it is from the camera that shows this face."""
         image = self._known.frame.image if self._known else None
@@ -63,7 +67,7 @@ class EmptyScene:
         behind &= (levels > _DARK) & (levels < _BURNT)
         if behind.mean() < _MIN_BACKGROUND or not has_detail(known := self._known.edges[behind]):
             return False
-        return correlation(known, edges_of(small)[behind]) < _OTHER_SCENE
+        return _correlation(known, edges_of(small)[behind]) < _OTHER_SCENE
 
 
 def shrunk(image: Image) -> Image:
@@ -81,7 +85,7 @@ def has_detail(edges: Levels) -> bool:
     return bool(edges.std() >= _MIN_DETAIL)
 
 
-def correlation(one: Levels, other: Levels) -> float:
+def _correlation(one: Levels, other: Levels) -> float:
     return float(np.mean((one - one.mean()) * (other - other.mean())) / (one.std() * other.std() + 1e-6))
 
 
@@ -100,4 +104,4 @@ def background_mask(
 
 
 def _is_alike(one: Levels, other: Levels) -> bool:
-    return correlation(one, other) >= SAME_SCENE or not (has_detail(one) or has_detail(other))
+    return _correlation(one, other) >= _SAME_SCENE or not (has_detail(one) or has_detail(other))

@@ -16,7 +16,7 @@ _ADVICE: dict[str, str] = {
     Reason.NO_LIFE: "The face was recognized, but did not show that it was alive, so it may have been a "
     "photo. A member should face the camera and blink, or say a word. If the whole background moved, "
     "fix the camera firmly. If it is not the usual one because the camera was aimed "
-    "anew, leave its view empty for a minute.",
+    "anew, leave its view empty for two minutes.",
     Reason.CHALLENGE_FAILED: "The movements that the kiosk asked for were not made in time, so it may have "
     "been a recording. A member should make each one, and then face the camera again.",
     Reason.ATTACK: "The face looked like a photo or a screen, which is refused even if it blinks. If this "

@@ -73,7 +73,8 @@ class Watcher:
         """They may be set later, from any thread."""
         self.slowdown, self.suspicion = Slowdown(), Suspicion()
         self._tracker = Tracker(settings.smallest_face, settings.zone)
-        self._night, self._scene, self._distant = NightWatch(), EmptyScene(), DistantFaces()
+        self._scene, self._distant = EmptyScene(), DistantFaces()
+        self._night = NightWatch(self._scene)
         self._stays: dict[int, _Stay] = {}
         self._away: dict[str, float] = {}
         """For each person who has just passed, the seconds of frames since they were last in view."""

@@ -1,11 +1,14 @@
 """Night vision is told from something grey that is shown to a colour camera."""
 
+import itertools
+
 import cv2
 import numpy as np
 import pytest
 
 from accessctl.vision.frame import Frame
-from accessctl.vision.night import SETTLING_SECONDS, NightWatch
+from accessctl.vision.night import NightWatch
+from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS, EmptyScene
 from tests.vision.screens import room
 
 
@@ -13,10 +16,14 @@ def grey(image):
     return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
 
 
-def is_night_after(*pictures, step=1, has_faces=False):
-    watch = NightWatch()
+def is_night_after(*pictures, seconds=FIRST_SECONDS + 2, has_visitors=False):
+    """The first picture is the door's own view. Each of the others is shown for ``seconds``."""
+    scene, times = EmptyScene(), itertools.count()
+    watch = NightWatch(scene)
     for number, picture in enumerate(pictures):
-        watch.observe(Frame(picture, number * step), has_faces and number > 0)
+        for time in itertools.islice(times, round(seconds if number else FIRST_SECONDS + 2)):
+            watch.observe(Frame(picture, time), has_visitors and number > 0)
+            scene.observe(Frame(picture, time))
     return watch.is_night
 
 
@@ -30,12 +37,17 @@ def test_the_same_scene_in_grey_is_night_and_another_scene_is_not(seed):
     assert not is_night_after(room(seed), infrared, room(seed))
 
 
-def test_a_grey_face_never_starts_the_night():
-    assert not is_night_after(room(), *[grey(room())] * 5, step=SETTLING_SECONDS, has_faces=True)
+def test_a_screen_cannot_stage_the_switch_with_a_scene_of_its_own():
+    assert not is_night_after(room(), room(1), grey(room(1)))
+
+
+def test_neither_darkness_nor_a_grey_visitor_starts_the_night():
+    assert not is_night_after(room(), room() * 0, seconds=3 * LATER_SECONDS)
+    assert not is_night_after(room(), grey(room()), has_visitors=True)
 
 
 def test_a_changed_scene_is_believed_once_it_has_long_been_empty():
-    assert is_night_after(room(), grey(room(1)), step=SETTLING_SECONDS)
+    assert is_night_after(room(), grey(room(1)), seconds=LATER_SECONDS + 3)
 
 
 @pytest.mark.parametrize(

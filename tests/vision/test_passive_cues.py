@@ -16,7 +16,7 @@ from accessctl.vision.liveness.parallax import ParallaxWatch
 from accessctl.vision.liveness.sway import SwayWatch
 from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS, EmptyScene
 from accessctl.vision.tracker import Tracker
-from tests.vision.attacks import compressed
+from tests.vision.attacks import attack_clip, compressed, staged
 from tests.vision.held_photos import HELD, held_clip
 from tests.vision.screens import SIZE, Screen, room, shown_on
 
@@ -119,3 +119,12 @@ def test_another_background_is_noticed_and_another_light_is_not(seed):
     assert is_replaced(other)
     _watch(scene, other, 200, LATER_SECONDS)
     assert not is_replaced(other)
+
+
+@pytest.mark.parametrize("name", ["glaring", "finger over mouth", "finger over eyes", "pen over eyes"])
+def test_something_that_crosses_a_photo_does_not_move_its_head(name):
+    photo = staged(face_in(person_in(room(3))), 90)
+    for seed in range(3):
+        assert not shown(
+            attack_clip(name, photo, FPS, 2, seed, shake=seed / 2), ParallaxWatch().has_head_moved
+        )

@@ -22,7 +22,7 @@ _MIDDLE = np.s_[16:92, 26:86]
 # Brows, nose and cheeks: what neither a blink nor a word moves much.
 _ANCHORS = [70, 105, 107, 9, 336, 334, 300, 168, 197, 5, 48, 98, 2, 327, 278, 101, 330, 205, 425]
 _MAX_SLIP = 0.6
-_MAX_STRAIN = 0.15
+_MAX_STRAIN = 0.06
 
 
 @dataclass(frozen=True, slots=True, eq=False)

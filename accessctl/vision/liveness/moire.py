@@ -3,6 +3,8 @@
 Clothes and blinds have such stripes too, but only a screen lays the same ones on a face and around it.
 """
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from accessctl.vision.patches import Levels
 _MIN_AROUND, _MIN_ON_FACE = 1.3, 0.4
 _MIN_FACE_SHARE = 0.2
 """Blinds stand out far more behind a face than any stripe does on it by chance."""
+_MIN_SLANTED, _MIN_SLANT = 2.0, 15
+"""A bright face can hide the stripes. Strong ones that slant by this many degrees are no blinds anyway."""
 
 _TILE = 96
 _WINDOW = np.outer(*[np.hanning(_TILE).astype(np.float32)] * 2)
@@ -38,16 +42,21 @@ _SEARCHED = _searched_frequencies()
 
 
 def has_moire(face: Face) -> bool:
-    around, on_face = strongest_stripe(face)
+    around, on_face, slant = strongest_stripe(face)
+    if around >= _MIN_SLANTED and slant >= _MIN_SLANT:
+        return True
     return around >= _MIN_AROUND and on_face >= max(_MIN_ON_FACE, _MIN_FACE_SHARE * around)
 
 
-def strongest_stripe(face: Face) -> tuple[float, float]:
-    """How far the strongest stripe beside and above a face stands out, and how far it does on the face."""
+def strongest_stripe(face: Face) -> tuple[float, float, float]:
+    """Of the strongest stripe beside and above a face: how far it stands out there, and on the face.
+
+    The last value is its angle from the level or the upright, in degrees.
+    """
     centre = np.array([face.surround.x, face.surround.y])
     outer = _corners(face, centre, max(_REACH * face.size, _TILE), 5)
     if len(outer) < _MIN_TILES:
-        return 0.0, 0.0
+        return 0.0, 0.0, 0.0
     origin, (right, bottom) = outer.min(axis=0), outer.max(axis=0) + _TILE
     ripples = _ripples(face.image[origin[1] : bottom, origin[0] : right, 1].astype(np.float32))
     skin = np.zeros_like(ripples)
@@ -57,7 +66,8 @@ def strongest_stripe(face: Face) -> tuple[float, float]:
     around = np.where(_SEARCHED, _peaks(ripples * _softened(behind), outer - origin), -np.inf)
     inner = _corners(face, centre, max(face.size - _TILE * 0.75, 0) / 2, 3)
     on_face = _peaks(ripples * _softened(skin), inner - origin)
-    return float(around.max()), float(on_face.flat[around.argmax()])
+    fewer, more = sorted(abs(cycles - _TILE // 2) for cycles in divmod(int(around.argmax()), _TILE))
+    return float(around.max()), float(on_face.flat[around.argmax()]), math.degrees(math.atan2(fewer, more))
 
 
 def _softened(mask: Levels) -> Levels:

@@ -11,8 +11,9 @@ from accessctl.vision.align import Affine, inverse
 from accessctl.vision.patches import Levels
 
 _CELL = 10
-# In face widths from the face's centre: the oval left out for the hair, the chin, and "beside the head".
+# In face widths from the face's centre: the ovals of the hair and the face, the chin, and beside the head.
 _HEAD_ACROSS, _HEAD_UP = 0.85, 1.15
+_FACE_ACROSS, _FACE_UP = 0.6, 0.85
 _CHIN, _BESIDE = 0.55, 0.6
 _HAIR, _NEAR = 0.9, 2.2
 """Hair ends this far to the side of the face's centre, and the shoulders lie within that distance."""
@@ -30,6 +31,7 @@ _MIN_STILL, _MIN_STILL_NEAR = 0.35, 0.6
 _STILL_TO_MOVED = 2.5
 _MIN_SHOULDER_SHIFT = 1.5
 """In a smaller movement, a photo that pivots about its shoulders cannot be told from a nod."""
+_MIN_FOLLOWED, _FOLLOWED_TO_STILL = 0.5, 2
 _MIN_SPREAD = 0.2
 _NEAREST_CELLS, _MAX_DRAGGED = 12, 0.4
 
@@ -64,6 +66,8 @@ class Surroundings:
         self._y = ((rows + 0.5) * _CELL - centre[1]) / width
         noise = np.percentile(np.minimum(if_still, if_moved), 40)
         telling = (slope > _MIN_SLOPE**2) & (np.maximum(if_still, if_nudged) > _OVER_NOISE * noise)
+        self._head: Cells = telling & (np.hypot(self._x / _FACE_ACROSS, self._y / _FACE_UP) < 1)
+        self._followed: Cells = np.minimum(if_moved, if_turned) < _CLEARLY * if_still
         self._voters: Cells = telling & (np.hypot(self._x / _HEAD_ACROSS, self._y / _HEAD_UP) > 1)
         self._left_behind: Cells = if_still < _CLEARLY * np.minimum(if_moved, if_turned)
         self._still: Cells = self._left_behind & (if_still < _CLEARLY * if_nudged)
@@ -72,12 +76,20 @@ class Surroundings:
     @property
     def stayed(self) -> bool:
         """Shoulders may come along with any head, but before a plain wall nothing else is left."""
+        if not self._has_head_moved:
+            return False
         behind = self._voters & (self._y < _CHIN)
         near = self._voters & (np.hypot(self._x, self._y) < _NEAR)
         shoulders_stayed = self._distance >= _MIN_SHOULDER_SHIFT and self._agree(
             near, self._left_behind, _MIN_STILL_NEAR
         )
         return (shoulders_stayed or self._agree(behind, self._still, _MIN_STILL)) and not self._drags(behind)
+
+    @property
+    def _has_head_moved(self) -> bool:
+        """The head's own cells must confirm it, since a glint or a hand can lead its points astray."""
+        followed, still = (np.sum(self._head & cells) for cells in (self._followed, self._left_behind))
+        return bool(followed >= max(_MIN_CELLS, _MIN_FOLLOWED * self._head.sum(), _FOLLOWED_TO_STILL * still))
 
     def _drags(self, behind: Cells) -> bool:
         """Whether the nearest things beside the head came along, as on a card or a bent photo."""
