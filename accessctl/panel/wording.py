@@ -115,7 +115,7 @@ def outcome(event: Event) -> tuple[str, str]:
 def explanation(event: Event) -> str:
     if event.outcome != "refused":
         return _GRANTS[event.kind]
-    advice = advise(event.reason, event.score, event.threshold, event.cover, event.face_size)
+    advice = advise(event.reason, event.score, event.threshold, event.cover, event.face_size, event.liveness)
     return advice or _REFUSALS.get(event.reason, "")
 
 

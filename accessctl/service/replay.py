@@ -84,5 +84,7 @@ def _replayed(source: Source, event: Event, now: float) -> ReplayedVisit:
         cover=event.cover,
         nearest=event.nearest,
         liveness=event.liveness,
-        advice=advise(event.reason, event.score, event.threshold, event.cover, event.face_size),
+        advice=advise(
+            event.reason, event.score, event.threshold, event.cover, event.face_size, event.liveness
+        ),
     )

@@ -1,7 +1,8 @@
 """Says in plain words why a visit was refused, and what would help."""
 
 from accessctl.vision.quality import Flaw
-from accessctl.visits.sighting import Reason
+from accessctl.vision.scene import LATER_SECONDS
+from accessctl.visits.sighting import Background, Reason
 from accessctl.visits.suspicion import ATTACK_SECONDS, LOCKOUT_SECONDS
 
 _NEAR_MISS = 0.75
@@ -14,9 +15,7 @@ _ADVICE: dict[str, str] = {
     Reason.COVERED: "With both eyes and mouth covered, too little shows to tell people apart. "
     "Ask them to take off either the glasses or the mask.",
     Reason.NO_LIFE: "The face was recognized, but did not show that it was alive, so it may have been a "
-    "photo. A member should face the camera and blink, or say a word. If the whole background moved, "
-    "fix the camera firmly. If it is not the usual one because the camera was aimed "
-    "anew, leave its view empty for two minutes.",
+    "photo. A member should face the camera and blink, or say a word.",
     Reason.CHALLENGE_FAILED: "The movements that the kiosk asked for were not made in time, so it may have "
     "been a recording. A member should make each one, and then face the camera again.",
     Reason.ATTACK: "The face looked like a photo or a screen, which is refused even if it blinks. If this "
@@ -37,12 +36,26 @@ _ADVICE: dict[str, str] = {
     Flaw.OBSCURED: "A pattern or shadow lay over the face, so it could not be judged. Clean the lens, and "
     "keep the shadows of blinds or railings off the place where people stand.",
 }
+_BACKGROUNDS = {
+    Background.REPLACED: "The face was recognized, but behind it was not what this camera usually sees, "
+    "as when a screen covers the lens. If the camera was aimed anew, leave its view empty for "
+    f"{LATER_SECONDS / 60:.0f} minutes.",
+    Background.SWAYING: "The face was recognized, but the whole picture moved, as a photo or screen "
+    "in a hand does. If this was a real person, fix the camera firmly: a hand-held one cannot be used.",
+}
 
 
 def advise(
-    reason: str, score: float | None, threshold: float | None, occlusion: str, face_size: int | None
+    reason: str,
+    score: float | None,
+    threshold: float | None,
+    occlusion: str,
+    face_size: int | None,
+    liveness: str,
 ) -> str:
     """Empty for a reason that does not come from the camera's evidence."""
+    if reason == Reason.NO_LIFE:
+        return next((text for found, text in _BACKGROUNDS.items() if found in liveness), _ADVICE[reason])
     if reason != Reason.UNKNOWN:
         return _ADVICE.get(reason, "")
     if score is None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from accessctl.visits.advice import advise
 from accessctl.visits.life import ATTACK, CLEAR, DOUBTFUL
 from accessctl.visits.sighting import Background, Mark, Prompt, Reason
 from accessctl.visits.suspicion import (
@@ -137,3 +138,15 @@ def test_strangers_and_members_who_then_pass_lock_nobody_out():
         _fail_challenge(suspicion, time, NOBODY)
         _fail_challenge(suspicion, time + 10)
         assert Doorstep("challenge", time=time + 20, suspicion=suspicion).obey().passed
+
+
+def test_the_advice_follows_the_evidence():
+    def advice(**seen):
+        (verdict,) = Doorstep("passive").show(ADA, 3, **SKIN | seen).leave().verdicts
+        return advise(
+            verdict.reason, verdict.score, verdict.threshold, "", verdict.face_size, verdict.liveness
+        )
+
+    assert "blink" in advice()
+    assert "fix the camera" in advice(background=Background.SWAYING)
+    assert "aimed anew" in advice(background=Background.REPLACED)
