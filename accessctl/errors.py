@@ -13,5 +13,9 @@ class ForbiddenError(UserError):
     """The actor's role does not allow what was asked for."""
 
 
-class StoreError(UserError):
+class UnavailableError(UserError):
+    """A part of accessctl cannot be used just now. The same request may work later."""
+
+
+class StoreError(UnavailableError):
     """The database cannot be used just now."""

@@ -24,6 +24,7 @@ from accessctl.cli import (
     upkeep,
 )
 from accessctl.cli.output import complain
+from accessctl.cli.remarks import VerboseFlag
 from accessctl.errors import UserError
 
 app = typer.Typer(
@@ -50,6 +51,7 @@ def options(
             "if it has a config.toml, else your data folder.",
         ),
     ] = None,
+    verbose: VerboseFlag = False,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,

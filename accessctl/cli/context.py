@@ -15,8 +15,12 @@ if TYPE_CHECKING:
     from accessctl.site.gallery import LiveGallery
 
 
+def site_folder(context: typer.Context) -> Path:
+    return Path(context.find_root().params["site"] or default_folder()).absolute()
+
+
 def open_site(context: typer.Context) -> Site:
-    site = Site(Path(context.find_root().params["site"] or default_folder()))
+    site = Site(site_folder(context))
     if site.is_new:
         say(f"Made a new site in {site.folder}.")
     context.call_on_close(site.close)

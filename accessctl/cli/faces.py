@@ -11,6 +11,7 @@ import typer
 from accessctl.actor import COMMAND_LINE
 from accessctl.cli.context import open_gallery
 from accessctl.cli.output import JsonFlag, complain, print_json, print_rows, print_table, progress_bar, say
+from accessctl.cli.remarks import VerboseFlag
 from accessctl.errors import UserError
 
 if TYPE_CHECKING:
@@ -126,6 +127,7 @@ def replay(
         str | None, typer.Option(help="Whose settings and rules to use. By default the first.")
     ] = None,
     as_json: JsonFlag = False,
+    verbose: VerboseFlag = False,
 ) -> None:
     """Run clips through a door. Moves no lock and writes no log."""
     from accessctl.service.replay import Replay

@@ -27,7 +27,8 @@ def log(
     ] = None,
     door: Annotated[str | None, typer.Option(help="Only the door with this id.")] = None,
     outcome: Annotated[
-        Literal["granted", "refused", "alarm", "notice"] | None, typer.Option(case_sensitive=False)
+        Literal["granted", "shadow", "failed", "unconfirmed", "refused", "alarm", "notice"] | None,
+        typer.Option(case_sensitive=False),
     ] = None,
     since: Annotated[str | None, typer.Option(help=_WHEN)] = None,
     until: Annotated[str | None, typer.Option(help="The same. A day is included whole.")] = None,
@@ -87,9 +88,12 @@ def describe(event: "Event", zone: tzinfo, with_name: bool = True) -> str:
         f"{event.decided_by} {event.score:.2f}" if event.decided_by and event.score is not None else "",
         f"threshold {event.threshold:.2f}" if event.threshold else "",
         f"nearest member {event.nearest}" if event.nearest and with_name else "",
-        event.liveness if not event.granted and event.liveness != "not checked" else "",
-        {"shadow": "shadow mode: not unlocked", None: ""}.get(event.relay, f"relay {event.relay}"),
+        event.liveness if not event.allowed and event.liveness != "not checked" else "",
+        {"shadow": "allowed, but not unlocked", None: ""}.get(
+            event.relay and str(event.relay), f"relay {event.relay}"
+        ),
         "door opened" if event.opened else "",
+        f"by {event.actor}" if event.actor else "",
     ]
     when = f"{event.time.astimezone(zone):%Y-%m-%d %H:%M:%S}"
     line = f"{when}  {event.door or 'site'}  {event.outcome.upper():7}  "

@@ -13,11 +13,15 @@ import typer
 from accessctl.cli.context import open_site
 from accessctl.cli.log import describe
 from accessctl.cli.output import JsonFlag, print_json, progress_bar, say
+from accessctl.cli.remarks import VerboseFlag, show_remarks
 from accessctl.errors import UserError
 
 if TYPE_CHECKING:
     from accessctl.service.service import Service
     from accessctl.site.log import Event
+
+_LOAD_TIMEOUT = 5
+"""PINs, buttons and the panel wait no longer than this for a large gallery to load."""
 
 
 def run(
@@ -27,6 +31,7 @@ def run(
         typer.Option(help="In place of the configured one: a number, device, stream address or file."),
     ] = None,
     as_json: JsonFlag = False,
+    verbose: VerboseFlag = False,
 ) -> None:
     """Run the doors, the panel and the scheduled jobs."""
     from concurrent.futures import ThreadPoolExecutor
@@ -53,12 +58,12 @@ def run(
             print(describe(event, site.zone, with_names), flush=True)
 
     stop = _stop_on_signals()
-    _show_remarks()
+    show_remarks()
     with ExitStack() as running:
         # On a thread of its own, so that a terminal or pipe that stops reading holds up no door.
         printer = running.enter_context(ThreadPoolExecutor(1))
         with progress_bar("Loading people") as progress:
-            service = Service(site, progress, cameras)
+            service = Service(site, progress, cameras, _LOAD_TIMEOUT)
             service.listeners.append(lambda event: printer.submit(show, event))
             running.enter_context(service)
         say(f"Site: {site.folder}")
@@ -73,6 +78,7 @@ def demo(
         typer.Option(help="Afterwards, keep the panel up until Ctrl-C. By default, only in a terminal."),
     ] = None,
     as_json: JsonFlag = False,
+    verbose: VerboseFlag = False,
 ) -> None:
     """Send staged visitors through a throw-away site. Needs no camera."""
     from accessctl.demo.stage import INTRODUCTION, staged_site
@@ -128,13 +134,3 @@ def _stop_on_signals() -> threading.Event:
         # Set from a thread, as the handler may have interrupted a wait on this very event.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop
-
-
-def _show_remarks() -> None:
-    """Only accessctl's own: libraries' remarks quote addresses, passwords included."""
-    import logging
-
-    logger = logging.getLogger("accessctl")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(logging.StreamHandler())
-    logger.propagate = False

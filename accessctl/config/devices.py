@@ -66,6 +66,8 @@ class MqttInput(Section):
     topic: Topic
     on: str = "ON"
     off: str = "OFF"
+    momentary: bool = False
+    """The button sends ``on`` for each press, and never ``off``."""
 
 
 class MqttOutput(Section):

@@ -1,5 +1,6 @@
 """A ``[doors.ID]`` section."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
@@ -8,6 +9,21 @@ from accessctl.config.devices import FeedbackSettings, HttpLock, InputSettings, 
 from accessctl.config.hours import Hours
 from accessctl.config.section import Secret, Section
 from accessctl.config.visit import VisitSettings
+
+_NEXT_DAY = "next day"
+_ONE_PM, _HALF_A_DAY = 13 * 60, 12 * 60
+
+
+def _opening_hours(value: object) -> Hours:
+    """Hours such as 9:00-5:00 are far more often a 12-hour habit than a wish to stand open all night."""
+    text = " ".join(str(value).lower().split())
+    hours = Hours.parse(text.removesuffix(_NEXT_DAY))
+    if 0 < hours.end < hours.start < _ONE_PM and not text.endswith(_NEXT_DAY):
+        advice = f'If that is meant, write "{value} {_NEXT_DAY}"'
+        if hours.end < _HALF_A_DAY:
+            advice += f'; for the afternoon, write "{replace(hours, end=hours.end + _HALF_A_DAY)}"'
+        raise ValueError(f'"{value}" would keep the door open all night. {advice}')
+    return hours
 
 
 class DoorSettings(Section):
@@ -18,7 +34,7 @@ class DoorSettings(Section):
     camera_size: tuple[int, int] = (640, 480)
     entry: Literal["face", "face_and_pin", "face_or_pin"] = "face"
     unlock_seconds: float = Field(default=5, ge=0.1, le=60)
-    hold_open: tuple[Annotated[Hours, PlainValidator(lambda text: Hours.parse(str(text)))], ...] = ()
+    hold_open: tuple[Annotated[Hours, PlainValidator(_opening_hours)], ...] = ()
     press_to_scan: bool = False
     held_open_seconds: float = Field(default=30, gt=0)
     alarm_when_forced: bool = True

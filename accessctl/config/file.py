@@ -7,6 +7,7 @@ from typing import Any
 from accessctl.errors import UserError
 
 MAX_BYTES = 1_000_000
+DEFAULT_DOORS: dict[str, Any] = {"front": {}}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -24,3 +25,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
     except RecursionError:
         raise UserError(f"{path} is nested too deeply.") from None
+
+
+def doors_in(config: dict[str, Any]) -> dict[str, Any]:
+    """The ``[doors.ID]`` sections, unchecked. A file without any has the default door."""
+    doors = config.get("doors")
+    return doors if isinstance(doors, dict) and doors else DEFAULT_DOORS

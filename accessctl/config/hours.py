@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Self
 
@@ -43,13 +43,16 @@ class Hours:
     def always(self) -> bool:
         return self == ALWAYS
 
-    def include(self, local: datetime) -> bool:
-        minute, today = 60 * local.hour + local.minute, local.weekday()
-        if self.start < self.end:
-            return today in self.days and self.start <= minute < self.end
-        return (today in self.days and minute >= self.start) or (
-            (today - 1) % 7 in self.days and minute < self.end
-        )
+    def began_on(self, local: datetime) -> date | None:
+        """The day on which the hours that include this moment began, or None if they do not include it."""
+        minute = 60 * local.hour + local.minute
+        if minute >= self.start and (minute < self.end or self.end < self.start):
+            day = local.date()
+        elif minute < self.end < self.start:
+            day = local.date() - timedelta(days=1)
+        else:
+            return None
+        return day if day.weekday() in self.days else None
 
     def __str__(self) -> str:
         runs = []

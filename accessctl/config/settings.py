@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from accessctl.config.devices import GpioLine, MqttLock, MqttOutput
 from accessctl.config.door import DoorSettings
-from accessctl.config.file import read_toml
+from accessctl.config.file import DEFAULT_DOORS, read_toml
 from accessctl.config.integrations import MqttSettings, WebhookSettings
 from accessctl.config.networks import NetworkSettings
 from accessctl.config.panel import PanelSettings
@@ -36,7 +36,7 @@ class BackupSettings(Section):
 class Settings(Section):
     time_zone: ZoneInfo | None = None
     doors: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,31}$")], DoorSettings] = Field(
-        default={"front": {}},
+        default=DEFAULT_DOORS,
         min_length=1,
         max_length=16,
         validate_default=True,
@@ -89,10 +89,10 @@ def load_settings(path: Path, folder: Path | None = None) -> Settings:
     try:
         return Settings.model_validate(read_toml(path), context=folder or path.parent)
     except ValidationError as error:
-        raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors())) from None
+        raise UserError("\n".join(f"{path}: {explain(fault)}" for fault in error.errors())) from None
 
 
-def _explain(fault: ErrorDetails) -> str:
+def explain(fault: ErrorDetails) -> str:
     """Never quotes the value, which may be a secret."""
     where = [str(part) for part in fault["loc"] if part != "[key]"]
     message = fault["msg"].removeprefix("Value error, ")

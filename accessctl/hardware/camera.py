@@ -4,7 +4,7 @@ import threading
 import time
 
 from accessctl.errors import UserError
-from accessctl.hardware.video import PATIENCE_SECONDS, Capture, VideoSource
+from accessctl.hardware.video import STREAM_TIMEOUT, Capture, VideoSource
 from accessctl.vision.frame import Frame
 
 _FIRST_RETRY, _SLOWEST_RETRY = 0.25, 4.0
@@ -32,7 +32,7 @@ class Camera:
 
     @property
     def fault(self) -> str | None:
-        silent = time.monotonic() - self._heard_at > 2 * PATIENCE_SECONDS
+        silent = time.monotonic() - self._heard_at > 2 * STREAM_TIMEOUT
         failure = self._failure or ("it sends no pictures" if silent else None)
         return failure and f"camera {self._source.label}: {failure}"
 

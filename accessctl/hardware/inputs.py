@@ -21,12 +21,19 @@ A state that was found on connecting has not, so a stuck button or a retained me
 _DEBOUNCE = timedelta(milliseconds=30)
 
 
-def listen_to_topic(settings: MqttInput, broker: "Broker", listener: Listener) -> None:
-    def received(text: str, retained: bool) -> None:
-        if text in (settings.on, settings.off):
-            listener(text == settings.on, text == settings.on and not retained)
+class TopicInput:
+    """A switch that reports on an MQTT topic. Many repeat their state, which is not a new press."""
 
-    broker.listen(settings.topic, received)
+    def __init__(self, settings: MqttInput, broker: "Broker", listener: Listener) -> None:
+        self._settings, self._listener = settings, listener
+        self._is_active = False
+        broker.listen(settings.topic, self._received)
+
+    def _received(self, text: str, retained: bool) -> None:
+        if text in (self._settings.on, self._settings.off):
+            was_active = self._is_active and not self._settings.momentary
+            self._is_active = text == self._settings.on
+            self._listener(self._is_active, self._is_active and not was_active and not retained)
 
 
 class GpioInput:
@@ -44,7 +51,7 @@ class GpioInput:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._thread.join()
+        self._thread.join(3)
 
     def _run(self) -> None:
         while not self._stopping.is_set():
@@ -52,7 +59,9 @@ class GpioInput:
                 self._watch()
             except (UserError, OSError) as error:
                 self.fault = str(error)
-                self._stopping.wait(2)
+            except Exception as error:
+                self.fault = f"unexpected {type(error).__name__}"
+            self._stopping.wait(2)
 
     def _watch(self) -> None:
         line = gpio.library().line

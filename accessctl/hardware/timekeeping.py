@@ -1,14 +1,15 @@
 """Whether this machine's clock has anything to go by."""
 
-import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from accessctl.access.clock import EARLIEST
+from accessctl.policy.clock import EARLIEST
 
 SAVED_TIMES = (Path("/etc/fake-hwclock.data"), Path("/var/lib/systemd/timesync/clock"))
 HARDWARE_CLOCK = Path("/sys/class/rtc/rtc0/since_epoch")
+
+_COMMAND_TIMEOUT = 5
 
 
 def runs_on_saved_time() -> bool:
@@ -21,7 +22,10 @@ def runs_on_saved_time() -> bool:
 
 def is_synchronized() -> bool:
     command = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
-    return bool(shutil.which(command[0])) and subprocess.run(command, capture_output=True).stdout == b"yes\n"
+    try:
+        return subprocess.run(command, capture_output=True, timeout=_COMMAND_TIMEOUT).stdout == b"yes\n"
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 def boot_id() -> str:

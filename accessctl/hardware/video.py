@@ -17,7 +17,7 @@ from accessctl.errors import UserError
 from accessctl.vision.clips import timed_pictures, upright, video_of
 from accessctl.vision.frame import Image
 
-PATIENCE_SECONDS = 5.0
+STREAM_TIMEOUT = 5.0
 MAX_LAG_SECONDS = 3.0
 
 Capture = tuple[float, Callable[[], Image]]
@@ -71,6 +71,18 @@ def video_source(address: str, size: tuple[int, int], folder: Path) -> VideoSour
     return VideoSource(str(path), partial(_file, path))
 
 
+def source_or_fault(address: str, size: tuple[int, int], folder: Path) -> VideoSource:
+    """Like ``video_source``, but a mistyped address gives a camera that fails, and stops nothing else."""
+    try:
+        return video_source(address, size, folder)
+    except CameraError as error:
+        return VideoSource("setting", partial(_mistyped, str(error)))
+
+
+def _mistyped(message: str) -> Iterator[Capture]:
+    raise CameraError(message)
+
+
 def _quoted(text: str) -> str:
     return text if _ALREADY_QUOTED.fullmatch(text) else quote(text, safe="")
 
@@ -96,11 +108,11 @@ def _webcam(device: Path, size: tuple[int, int]) -> Iterator[Capture]:
 
 def _stream(url: str, container_format: str) -> Iterator[Capture]:
     try:
-        with av.open(url, "r", container_format, _STREAM_OPTIONS, timeout=PATIENCE_SECONDS) as container:
+        with av.open(url, "r", container_format, _STREAM_OPTIONS, timeout=STREAM_TIMEOUT) as container:
             # MJPEG has no time stamps; FFmpeg makes some up.
             yield from _timed(_pictures(container), stamped=container_format == "rtsp")
     except av.error.ExitError:
-        raise CameraError(f"nothing came for {PATIENCE_SECONDS:g} seconds") from None
+        raise CameraError(f"nothing came for {STREAM_TIMEOUT:g} seconds") from None
     except av.FFmpegError as error:
         raise CameraError(error.strerror) from None
     raise CameraError("the stream ended")

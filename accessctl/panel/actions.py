@@ -29,4 +29,5 @@ def export(person_id: str) -> Response:
 
 def erase(person_id: str) -> None:
     erasure.erase(service.site, actor(), person_id)
-    service.gallery.refresh()
+    if gallery := service.loader.loaded:
+        gallery.refresh()

@@ -10,8 +10,8 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from accessctl.errors import ForbiddenError, NotFoundError, StoreError, UserError
-from accessctl.panel import guard, kiosk, wording
+from accessctl.errors import ForbiddenError, NotFoundError, UnavailableError, UserError
+from accessctl.panel import guard, kiosk, timing, wording
 from accessctl.panel.api import events as events_api
 from accessctl.panel.api import monitoring
 from accessctl.panel.api import people as people_api
@@ -64,6 +64,7 @@ def create_app(panel: Panel) -> Flask:
     CSRFProtect(app)
     app.before_request(guard.admit)
     app.after_request(guard.finish)
+    app.after_request(timing.stamp)
     app.register_error_handler(Exception, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(site=site, may=guard.may, is_scripted=is_scripted, words=wording)
@@ -105,7 +106,7 @@ def _status_and_message(error: Exception) -> tuple[HTTPStatus, str]:
             return HTTPStatus.NOT_FOUND, "There is nothing at this address."
         case HTTPException():
             return HTTPStatus(error.code or 500), error.description or ""
-        case StoreError():
+        case UnavailableError():
             return HTTPStatus.SERVICE_UNAVAILABLE, str(error)
         case ForbiddenError():
             return HTTPStatus.FORBIDDEN, str(error)

@@ -2,9 +2,10 @@
 
 from datetime import date, datetime
 
-from accessctl.access.rules import Refusal
+from accessctl.hardware.lock import LockState
 from accessctl.panel.state import site
-from accessctl.site.log import Event, Kind, Relay
+from accessctl.policy.decision import Refusal
+from accessctl.site.log import Event, Kind, Outcome, Relay
 from accessctl.site.people.people import Person
 from accessctl.visits.advice import advise
 
@@ -15,11 +16,27 @@ ROLES = {
     "admin": "does everything",
 }
 RELAY = {
-    Relay.ORDERED: "Ordered to unlock; no answer is recorded",
+    Relay.ORDERED: "The lock was told to unlock, but no answer is on record",
     Relay.FIRED: "Unlocked",
-    Relay.FAILED: "The relay failed, so the door stayed locked",
-    Relay.SHADOW: "Left locked: the door was in shadow mode",
+    Relay.FAILED: "The relay did not confirm the unlock",
+    Relay.CANCELLED: "Not unlocked: the door was told to lock before the order went out",
+    Relay.SHADOW: "Not unlocked: in shadow mode nothing unlocks",
 }
+OUTCOMES = {
+    Outcome.GRANTED: ("good", "Granted"),
+    Outcome.REFUSED: ("bad", "Refused"),
+    Outcome.SHADOW: ("plain", "Would grant"),
+    Outcome.FAILED: ("warn", "Unlock failed"),
+    Outcome.UNCONFIRMED: ("warn", "Unconfirmed"),
+    Outcome.ALARM: ("warn", "Alarm"),
+    Outcome.NOTICE: ("plain", "Notice"),
+}
+LOCK_STATES = {
+    LockState.LOCKED: ("plain", "Locked"),
+    LockState.UNLOCKED: ("good", "Unlocked"),
+    LockState.UNKNOWN: ("warn", "Lock state unknown"),
+}
+"""Each is a tone and a label, as are the outcomes."""
 
 _KINDS = {
     Kind.PIN: "Keypad",
@@ -33,10 +50,10 @@ _GRANTS = {
     Kind.VISIT: "Several frames agreed on who this was, and the rules let them use this door at this time.",
     Kind.PIN: "The PIN was right, and the rules let its owner use this door at this time.",
     Kind.EXIT: "Somebody pressed the exit button, which works even in a lockdown.",
-    Kind.REMOTE: "Somebody unlocked the door from afar. If it was from the panel, the audit log says who.",
+    Kind.REMOTE: "The unlock was asked for from the panel or over MQTT, and the door was not in lockdown.",
     Kind.HOLD_OPEN: "The door is held open in the hours that config.toml gives it.",
-    Kind.MODE: "An admin changed the door's mode. The audit log says who.",
-    Kind.ALARM: "An alarm is logged when it begins and when it clears. Active ones are on the dashboard.",
+    Kind.MODE: "The door's mode was changed.",
+    Kind.ALARM: "An alarm is logged when it begins, changes and clears. Active ones are on the dashboard.",
 }
 _REFUSALS: dict[str, str] = {
     Refusal.LOCKDOWN: "The door was in lockdown, when only the exit button unlocks it.",
@@ -48,8 +65,11 @@ _REFUSALS: dict[str, str] = {
     Refusal.OUTSIDE_HOURS: "They were recognized, but none of their groups may use this door at this time.",
     Refusal.HOLIDAY: "They were recognized, but their hours do not apply on holidays.",
     Refusal.BAD_CLOCK: "Their access depends on the time, and the machine's clock could not be trusted.",
-    Refusal.STALE: "The decision came too late to be sure that they were still at the door.",
+    Refusal.STALE: "The request was held up for so long that whoever made it may have left.",
     Refusal.NO_PIN: "The face was recognized, but no PIN followed in time.",
+    Refusal.NOT_AN_ADMIN: "Whoever asked for the unlock was not an admin.",
+    Refusal.NO_RIGHT_PIN: "The face was recognized, but only wrong PINs followed.",
+    Refusal.PIN_LOCKED: "The face was recognized, but the keypad was off after too many wrong PINs.",
     Refusal.WRONG_PIN: "The PIN was nobody's, or did not belong to the face.",
 }
 
@@ -103,13 +123,7 @@ def subject(event: Event) -> str:
 
 def outcome(event: Event) -> tuple[str, str]:
     """A tone and a label."""
-    if event.relay == Relay.FAILED:
-        return "warn", "Lock failed"
-    if event.relay == Relay.SHADOW:
-        return "plain", "Would grant"
-    return {"granted": "good", "refused": "bad", "alarm": "warn"}.get(event.outcome, "plain"), sentence(
-        event.outcome
-    )
+    return OUTCOMES[event.outcome]
 
 
 def explanation(event: Event) -> str:

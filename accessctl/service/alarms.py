@@ -1,38 +1,46 @@
 """What is wrong just now. Alarms are raised and told even when the database cannot log them."""
 
 import logging
+import re
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from accessctl.errors import StoreError, UserError
-from accessctl.site import entry
+from accessctl.site.doors import alarms
+from accessctl.site.doors.alarms import LATCHING
+from accessctl.site.doors.alarms import Alarm as Alarm
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
 
 DATABASE = "database"
+MAX_UNLOGGED = 1000
 
-log = logging.getLogger(__name__)
+Key = tuple[str | None, str]
+"""An alarm's door and name."""
+
+logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Alarm:
-    door: str | None
-    name: str
-    message: str
-    since: datetime
+@dataclass(slots=True)
+class _Change:
+    event: Event
+    is_told: bool = False
 
 
 class Alarms:
     def __init__(self, site: Site, publish: Callable[[Event], None]) -> None:
         self._site = site
         self._publish = publish
-        self._changing = threading.Lock()
-        self._active: dict[tuple[str | None, str], Alarm] = {}
-        self._unlogged: deque[Event] = deque(maxlen=1000)
+        self._changing, self._writing = threading.Lock(), threading.Lock()
+        self._has_news = threading.Event()
+        self._active: dict[Key, Alarm] = {}
+        self._causes: defaultdict[Key, set[str]] = defaultdict(set)
+        """What has been logged about each active alarm, so that causes which alternate fill no log."""
+        self._unlogged: deque[_Change] = deque(maxlen=MAX_UNLOGGED)
 
     def active(self) -> list[Alarm]:
         with self._changing:
@@ -41,21 +49,25 @@ class Alarms:
     def is_raised(self, door: str | None, name: str) -> bool:
         return (door, name) in self._active
 
-    def set(self, door: str | None, name: str, message: str | None) -> None:
-        """Raise an alarm or, with no message, clear it. Only a change is told. Never waits."""
+    def set(self, door: str | None, name: str, message: str | None, is_news: bool = False) -> None:
+        """Raise an alarm, bring its message up to date or, with no message, clear it. Never waits.
+
+        A message that differs from a logged one only in its numbers is not logged again, unless ``is_news``.
+        """
+        key = door, name
         with self._changing:
-            if bool(message) == self.is_raised(door, name):
-                return
+            before = self._active.get(key)
             if message:
-                event = Event(door, Kind.ALARM, Outcome.ALARM, message, decided_by=name)
-                self._active[door, name] = Alarm(door, name, message, event.time)
-            else:
-                cleared = self._active.pop((door, name))
-                event = Event(
-                    door, Kind.ALARM, Outcome.NOTICE, f"cleared: {cleared.message}", decided_by=name
+                self._active[key] = Alarm(door, name, message, before.since if before else datetime.now(UTC))
+                cause = re.sub(r"\d+", "", message)
+                if is_news or cause not in self._causes[key]:
+                    self._causes[key].add(cause)
+                    self._note(Event(door, Kind.ALARM, Outcome.ALARM, message, decided_by=name))
+            elif before:
+                self._forget(key)
+                self._note(
+                    Event(door, Kind.ALARM, Outcome.NOTICE, f"cleared: {before.message}", decided_by=name)
                 )
-            self._unlogged.append(event)
-        self._publish(event)
 
     @contextmanager
     def guard(self, door: str | None, name: str) -> Iterator[None]:
@@ -68,14 +80,56 @@ class Alarms:
             self.set(door, name, f"{name} failed: {error}")
         except Exception as error:
             if not self.is_raised(door, name):
-                log.exception("%s failed", name)
+                logger.exception("%s failed", name)
             self.set(door, name, f"{name} failed: unexpected {type(error).__name__}")
         else:
             self.set(door, name, None)
 
+    def note_database_works(self) -> None:
+        """The database's own alarm clears only once it has been logged, which shows that writing works."""
+        if not self._unlogged:
+            self.set(None, DATABASE, None)
+
+    def step(self) -> None:
+        """One turn of the thread that logs alarms."""
+        self._has_news.wait(0.5)
+        self._has_news.clear()
+        self.write_to_log()
+
     def write_to_log(self) -> None:
-        """The database's own alarm is among these, so logging them all shows that it works again."""
-        while self._unlogged:
-            entry.record(self._site, self._unlogged[0])
-            self._unlogged.popleft()
-        self.set(None, DATABASE, None)
+        """Log each change and then tell it, with its number. If logging fails, it is told without one."""
+        with self._writing:
+            try:
+                while self._unlogged:
+                    change = self._unlogged[0]
+                    self._tell(change, alarms.record(self._site, change.event))
+                    self._unlogged.popleft()
+                self._follow_acknowledgements()
+            except StoreError as error:
+                self.set(None, DATABASE, str(error))
+                raise
+            finally:
+                for change in list(self._unlogged) if self.is_raised(None, DATABASE) else ():
+                    self._tell(change, change.event)
+
+    def _follow_acknowledgements(self) -> None:
+        """Latching alarms are as the database has them, since any process may acknowledge one."""
+        stored = {(alarm.door, alarm.name): alarm for alarm in alarms.unacknowledged(self._site)}
+        with self._changing:
+            if not self._unlogged:
+                for key in [key for key in self._active if key[1] in LATCHING and key not in stored]:
+                    self._forget(key)
+                self._active = stored | self._active
+
+    def _note(self, event: Event) -> None:
+        self._unlogged.append(_Change(event))
+        self._has_news.set()
+
+    def _tell(self, change: _Change, event: Event) -> None:
+        if not change.is_told:
+            change.is_told = True
+            self._publish(event)
+
+    def _forget(self, key: Key) -> None:
+        del self._active[key]
+        self._causes.pop(key, None)

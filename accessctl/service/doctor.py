@@ -10,13 +10,14 @@ from enum import StrEnum
 import numpy as np
 
 from accessctl.config.door import DoorSettings
+from accessctl.config.locks import Wiring
 from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import video_source
 from accessctl.recognition.model import load_model
 from accessctl.service import liveness
-from accessctl.site import entry
-from accessctl.site.people import people
+from accessctl.site.doors import clock, relock
+from accessctl.site.people import people, rules
 from accessctl.site.site import Site
 from accessctl.site.upkeep import health
 from accessctl.vision.finder import find_faces
@@ -60,6 +61,7 @@ def examine(site: Site) -> Iterator[Finding]:
         site.db.verify()
         yield Finding("database", Status.OK, f"sound; people enrolled: {len(people.everybody(site))}")
         yield _clock(site)
+        yield from (_new_door(door_id) for door_id, answer in rules.sharing(site).items() if answer is None)
     except UserError as error:
         yield Finding("database", Status.FAILED, str(error), f"backups are in {site.settings.backups.folder}")
     with ExitStack() as alone:
@@ -68,7 +70,8 @@ def examine(site: Site) -> Iterator[Finding]:
         except UserError:
             yield _running_service()
             return
-        for door_id, fault in health.relock_all(site).items():
+        locks = {door_id: Wiring(lock=door.lock, mqtt=site.settings.mqtt) for door_id, door in doors.items()}
+        for door_id, fault in relock.relock(locks).items():
             yield _lock(door_id, doors[door_id], fault)
             yield from _camera(site, door_id, doors[door_id])
 
@@ -114,10 +117,15 @@ def _liveness(door_id: str, door: DoorSettings, has_networks: bool) -> Finding:
 
 def _clock(site: Site) -> Finding:
     now = f"{datetime.now(site.zone):%Y-%m-%d %H:%M} in {site.zone}"
-    health.check_timekeeping(site)
-    fault = entry.clock_fault(site)
+    clock.check_timekeeping(site)
+    fault = clock.fault(site)
     fix = "use a time server or a clock module; if the time is right, run: accessctl door trust-clock"
     return _finding("clock", fault and f"{now}: {fault}", now, fix)
+
+
+def _new_door(door_id: str) -> Finding:
+    fix = f"say who may use it on the dashboard, or run: accessctl door rules {door_id} shared"
+    return Finding(f"{door_id} rules", Status.WARNING, "this door is new, and admits nobody", fix)
 
 
 def _running_service() -> Finding:

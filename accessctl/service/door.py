@@ -6,29 +6,36 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from accessctl.access.rules import Mode
-from accessctl.config.devices import GpioLine, InputSettings
+from accessctl.actor import Actor, Role
+from accessctl.config.devices import GpioLine, InputSettings, MqttInput
 from accessctl.hardware import inputs
 from accessctl.hardware.camera import Camera
-from accessctl.hardware.video import video_source
+from accessctl.hardware.lock import LockState
+from accessctl.hardware.video import source_or_fault
+from accessctl.policy.records import Mode
+from accessctl.policy.request import AccessRequest, Way
 from accessctl.service import liveness
 from accessctl.service.alarms import Alarms
+from accessctl.service.controller import LockController
 from accessctl.service.feedback import REFUSED_SECONDS, Feedback, choose_signal
-from accessctl.service.gate import Gate
+from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.keypad import Keypad
 from accessctl.service.lookout import Lookout
+from accessctl.service.stalls import StallWatch
+from accessctl.service.trace import VisitTrace
 from accessctl.service.worker import Worker
-from accessctl.site import entry, portraits
-from accessctl.site.gallery import LiveGallery
-from accessctl.store.events import Event, Kind, Outcome, Relay
+from accessctl.site import portraits
+from accessctl.site.doors import decisions
+from accessctl.site.site import Site
+from accessctl.store.events import Event, Kind, Outcome
 from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.visits.watcher import Visitor, Watcher
 
 if TYPE_CHECKING:
     from accessctl.hardware.broker import Broker
 
-_PRESS_SECONDS = 2.0
-"""A press that could not be acted on by then opens nothing."""
+PRESS_TIMEOUT = 3.0
+"""A press of a button, real or on a screen, that could not be decided within this time opens nothing."""
 
 logger = logging.getLogger(__name__)
 
@@ -41,11 +48,14 @@ class DoorStatus:
     entry: str
     lock: str
     """The kind of lock."""
-    unlocked: bool
+    lock_state: LockState
+    unlocked: bool | None
+    """None while the lock's state is unknown."""
     held_open: bool
     open: bool | None
-    """None without a contact."""
+    """None without a contact, or while it cannot be heard."""
     camera_ok: bool
+    recognizer_ok: bool
     frames_a_second: float
     scanning: bool
     awaiting_pin: bool
@@ -53,40 +63,52 @@ class DoorStatus:
     """The test that is in force now, in a few words."""
 
 
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """The parts of the service that all its doors use."""
+
+    site: Site
+    loader: GalleryLoader
+    alarms: Alarms
+    stalls: StallWatch
+    publish: Callable[[Event], None]
+    broker: "Broker | None"
+
+
 class Door:
-    def __init__(
-        self,
-        door_id: str,
-        gallery: LiveGallery,
-        alarms: Alarms,
-        publish: Callable[[Event], None],
-        broker: "Broker | None" = None,
-        camera: Camera | None = None,
-    ) -> None:
-        self.id = door_id
-        self._site = site = gallery.site
-        self._alarms = alarms
+    """Making one touches no device and no database. Its lock is started and stopped apart from the rest."""
+
+    def __init__(self, door_id: str, shared: Shared, camera: Camera | None = None) -> None:
+        site, alarms = shared.site, shared.alarms
+        self.id, self._shared, self._site, self._alarms = door_id, shared, site, alarms
         self.settings = settings = site.settings.doors[door_id]
-        camera = camera or Camera(
-            video_source(settings.camera.get_secret_value(), settings.camera_size, site.folder)
+        address = settings.camera.get_secret_value()
+        camera = camera or Camera(source_or_fault(address, settings.camera_size, site.folder))
+        self.controller = LockController(site, door_id, alarms, shared.publish)
+        self.lock = self.controller.lock
+        self.keypad = Keypad(site, door_id, self.controller, alarms)
+        self.watcher = Watcher(
+            settings.visit, shared.loader.match, needs_networks=settings.opens_on_a_face_alone
         )
-        self.gate = Gate(site, door_id, alarms, publish)
-        self.keypad = Keypad(site, door_id, self.gate)
-        self.watcher = Watcher(settings.visit, gallery.match, needs_networks=settings.opens_on_a_face_alone)
-        self.lookout = Lookout(settings, camera, self.watcher, self._conclude)
-        self._feedback = Feedback(settings.feedback, broker)
+        self.lookout = Lookout(
+            settings, camera, self.watcher, self._conclude, lambda: self.has_recognizer, VisitTrace(door_id)
+        )
+        self._concluded_at: dict[str | None, float] = {}
+        self._feedback = Feedback(settings.feedback, shared.broker)
         self._gpio_inputs: dict[str, inputs.GpioInput] = {}
-        self._connect("contact", settings.contact, broker, self._contact_changed)
-        self._connect("exit button", settings.exit_button, broker, self._exit_button_changed)
-        self._connect("scan button", settings.scan_button, broker, self._scan_button_changed)
+        self._connect("contact", settings.contact, self._contact_changed)
+        self._connect("exit button", settings.exit_button, self._exit_button_changed)
+        self._connect("scan button", settings.scan_button, self._scan_button_changed)
         self._workers = [
             Worker(alarms, door_id, "door control", self._tick),
             Worker(alarms, door_id, "recognition", self.lookout.step),
             Worker(alarms, door_id, "liveness check", self._watch_liveness, pause=0.5),
         ]
+        if settings.entry != "face":
+            self._workers.append(Worker(alarms, door_id, "PIN entry", self.keypad.tick, pause=0.5))
         if settings.feedback.outputs:
             self._workers.append(Worker(alarms, door_id, "feedback", self._give_feedback, pause=0.03))
-        self.parts: list[Camera | Feedback | Worker | inputs.GpioInput] = [
+        self._parts: list[Camera | Feedback | Worker | inputs.GpioInput] = [
             camera,
             self._feedback,
             *self._workers,
@@ -94,58 +116,89 @@ class Door:
         ]
 
     def start(self) -> None:
-        self.gate.lock.start()
         with self._alarms.guard(self.id, "liveness check"):
             self._load_networks()
         if self.lacks_networks and not self.settings.opens_on_a_face_alone:
             logger.warning("%s: %s. To mend it, %s", self.id, liveness.BLINK_ONLY, liveness.FETCH)
-        for part in self.parts:
+        for part in self._parts:
             part.start()
 
     def stop(self) -> None:
         # The lock first: once it has stopped, it is locked and takes no more orders.
-        self.gate.lock.stop()
-        for part in reversed(self.parts):
+        self.lock.stop()
+        for part in reversed(self._parts):
             part.stop()
         with self._alarms.guard(self.id, "door control"):
-            self.gate.finish_chores()
+            self.controller.finish_chores()
 
     @property
     def is_turning(self) -> bool:
-        return all(worker.is_turning for worker in self._workers)
+        """Whether all the door's loops still run, the one that relocks included."""
+        return self.lock.is_turning and all(worker.is_turning for worker in self._workers)
+
+    @property
+    def has_recognizer(self) -> bool:
+        return self._shared.loader.loaded is not None
 
     @property
     def lacks_networks(self) -> bool:
         return liveness.wants_networks(self.settings) and not self.watcher.networks
 
-    def unlock(self, origin: str) -> Event:
-        """On somebody's say-so, as from "the panel". It is logged first, and refused in a lockdown."""
-        claim = Event(self.id, Kind.REMOTE, Outcome.GRANTED, f"unlocked from {origin}")
-        return self.gate.attempt(claim, time.monotonic() + _PRESS_SECONDS)
+    def unlock(self, actor: Actor, sent_at: float | None = None) -> Event:
+        """Decide on an admin's order, sent at this monotonic time, and wait for the lock's answer."""
+        return self.controller.submit(self._order_of(actor, sent_at)).wait()
+
+    def request_unlock(self, actor: Actor) -> None:
+        """Like ``unlock``, for callers that must not wait."""
+        self.controller.later(self.controller.submit, self._order_of(actor, None))
+
+    def decision_on(self, person_id: str | None) -> Event | None:
+        """What came of the visit in which this person was last recognized, if it has been decided."""
+        since = self._concluded_at.get(person_id)
+        for result in reversed(self.controller.recent.copy()) if since else ():
+            if result.event.kind is Kind.VISIT and result.event.person_id == person_id:
+                return result.event if since and result.changed_at >= since else None
+        return None
 
     def status(self) -> DoorStatus:
+        state = self.lock.state
         return DoorStatus(
             id=self.id,
             name=self._site.settings.door_name(self.id),
-            mode=self.gate.mode,
+            mode=self.controller.mode,
             entry=self.settings.entry,
             lock=self.settings.lock.kind,
-            unlocked=self.gate.lock.is_unlocked,
-            held_open=self.gate.is_held_open,
-            open=self.gate.contact.is_open,
+            lock_state=state,
+            unlocked=None if state is LockState.UNKNOWN else state is LockState.UNLOCKED,
+            held_open=self.controller.is_held_open,
+            open=self.controller.contact.is_open if self._hears_contact else None,
             camera_ok=self.lookout.view is not None and not self.lookout.fault,
+            recognizer_ok=self.has_recognizer,
             frames_a_second=round(self.lookout.frames_a_second, 1),
             scanning=self.lookout.is_scanning,
             awaiting_pin=self.keypad.awaits_pin,
             liveness=liveness.describe(self.settings, self.watcher.check),
         )
 
+    @property
+    def _hears_contact(self) -> bool:
+        source = (
+            self._shared.broker
+            if isinstance(self.settings.contact, MqttInput)
+            else self._gpio_inputs.get("contact")
+        )
+        return source is not None and not source.fault
+
+    def _order_of(self, actor: Actor, sent_at: float | None) -> AccessRequest:
+        actor.require(Role.ADMIN, "Unlocking")
+        deadline = (self._shared.stalls.earliest_arrival() if sent_at is None else sent_at) + PRESS_TIMEOUT
+        return AccessRequest(self.id, Way.REMOTE, deadline, "asked to unlock", actor=actor)
+
     def _tick(self) -> None:
         self._alarms.set(self.id, "camera", self.lookout.fault)
         for name, line in self._gpio_inputs.items():
             self._alarms.set(self.id, name, line.fault and f"{name}: {line.fault}")
-        self.gate.tick()
-        self.keypad.expire()
+        self.controller.tick()
 
     def _load_networks(self) -> None:
         if self.lacks_networks:
@@ -162,44 +215,42 @@ class Door:
                     self._alarms.set(self.id, name, message)
 
     def _give_feedback(self) -> None:
-        shown, view = self.gate.shown, self.lookout.view
+        latest, view = self.controller.latest, self.lookout.view
         was_just_refused = (
-            shown is not None
-            and time.monotonic() - shown[0] < REFUSED_SECONDS
-            and shown[1].kind in (Kind.VISIT, Kind.PIN)
-            and (not shown[1].granted or shown[1].relay is Relay.FAILED)
+            latest is not None
+            and time.monotonic() - latest.changed_at < REFUSED_SECONDS
+            and latest.event.kind in (Kind.VISIT, Kind.PIN)
+            and latest.event.outcome in (Outcome.REFUSED, Outcome.FAILED)
         )
-        is_unlocked = self.gate.lock.is_unlocked and not self.gate.is_held_open
+        is_unlocked = self.lock.state is LockState.UNLOCKED and not self.controller.is_held_open
         self._feedback.show(choose_signal(is_unlocked, was_just_refused, view.scene.visitors if view else ()))
 
-    def _conclude(self, visitor: Visitor, act_by: float) -> None:
-        assert visitor.verdict
-        claim = entry.claim_of(self.id, visitor.verdict)
-        if claim.granted and self.settings.entry == "face_and_pin" and time.monotonic() <= act_by:
-            self.keypad.await_pin(claim)
+    def _conclude(self, visitor: Visitor, deadline: float) -> None:
+        verdict, now = visitor.verdict, time.monotonic()
+        assert verdict
+        self._concluded_at[verdict.person] = now
+        if verdict.passed and self.settings.entry == "face_and_pin" and now <= deadline:
+            self.keypad.await_pin(verdict)
         else:
-            self.gate.attempt(claim, act_by, lambda: portraits.pack(visitor.face))
+            request = decisions.request_of(self.id, verdict, deadline)
+            self.controller.submit(request, verdict, lambda: portraits.pack(visitor.face))
 
-    def _connect(
-        self, name: str, settings: InputSettings | None, broker: "Broker | None", listener: inputs.Listener
-    ) -> None:
+    def _connect(self, name: str, settings: InputSettings | None, listener: inputs.Listener) -> None:
         if isinstance(settings, GpioLine):
             self._gpio_inputs[name] = inputs.GpioInput(settings, listener)
-        elif settings and broker:
-            inputs.listen_to_topic(settings, broker, listener)
+        elif settings and self._shared.broker:
+            inputs.TopicInput(settings, self._shared.broker, listener)
 
     def _contact_changed(self, is_open: bool, just_now: bool) -> None:
-        self.gate.later(self.gate.contact_changed, is_open, time.monotonic())
+        self.controller.later(self.controller.contact_changed, is_open, time.monotonic())
 
     def _exit_button_changed(self, is_down: bool, pressed: bool) -> None:
         if pressed:
-            self.request_unlock(Kind.EXIT, "exit button")
+            deadline = self._shared.stalls.earliest_arrival() + PRESS_TIMEOUT
+            self.controller.later(
+                self.controller.submit, AccessRequest(self.id, Way.EXIT, deadline, "exit button")
+            )
 
     def _scan_button_changed(self, is_down: bool, pressed: bool) -> None:
         if pressed:
             self.lookout.request_scan()
-
-    def request_unlock(self, kind: Kind, reason: str) -> None:
-        """Like ``unlock``, for callers that must not wait."""
-        claim = Event(self.id, kind, Outcome.GRANTED, reason)
-        self.gate.later(self.gate.attempt, claim, time.monotonic() + _PRESS_SECONDS)

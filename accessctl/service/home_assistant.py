@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from accessctl.actor import Actor, Role
 from accessctl.hardware.broker import Broker
 from accessctl.service.alarms import Alarm
 from accessctl.service.door import Door
@@ -12,6 +13,11 @@ from accessctl.site import log
 from accessctl.store.events import Event, Kind, Outcome
 
 UNLOCK = "UNLOCK"
+
+_BROKER = Actor("MQTT", Role.ADMIN)
+"""With ``remote_unlock`` on, whoever may publish on the topic is trusted to unlock."""
+_DOOR_OUTCOMES = [outcome for outcome in Outcome if outcome not in (Outcome.ALARM, Outcome.UNCONFIRMED)]
+_STATE = ("mode", "lock_state", "unlocked", "open", "camera_ok")
 
 
 class HomeAssistant:
@@ -41,7 +47,9 @@ class HomeAssistant:
         self._broker.retain(f"{self._root}/health", json.dumps(_health(alarms)))
         for door in self._doors:
             status = door.status()
-            state = {name: getattr(status, name) for name in ("mode", "unlocked", "open", "camera_ok")}
+            if door.lock.is_unlocking:
+                continue  # Its answer is a moment away, and automations would trip over the unknown between.
+            state = {name: getattr(status, name) for name in _STATE}
             state |= _health([alarm for alarm in alarms if alarm.door == door.id])
             self._broker.retain(f"{self._root}/doors/{door.id}/state", json.dumps(state))
 
@@ -64,7 +72,7 @@ class HomeAssistant:
             (
                 "event",
                 "visit",
-                _events("Visit", f"{topic}/event", Outcome.GRANTED, Outcome.REFUSED, Outcome.NOTICE),
+                _events("Visit", f"{topic}/event", *_DOOR_OUTCOMES),
             ),
             ("binary_sensor", "lock", _flag("Lock", "lock", state, "unlocked")),
             ("binary_sensor", "camera", _flag("Camera", "connectivity", state, "camera_ok")),
@@ -96,7 +104,7 @@ class HomeAssistant:
 
 def _commanded(door: Door, text: str, retained: bool) -> None:
     if text == UNLOCK and not retained:
-        door.request_unlock(Kind.REMOTE, "unlocked from MQTT")
+        door.request_unlock(_BROKER)
 
 
 def _health(alarms: Sequence[Alarm]) -> dict[str, Any]:
@@ -108,7 +116,9 @@ def _events(name: str, topic: str, *event_types: str) -> dict[str, Any]:
 
 
 def _flag(name: str, device_class: str, topic: str, field: str) -> dict[str, Any]:
-    template = f"{{{{ 'ON' if value_json.{field} else 'OFF' }}}}"
+    # Home Assistant shows a binary sensor as unknown when its payload is None.
+    value = f"value_json.{field}"
+    template = f"{{{{ 'None' if {value} is none else 'ON' if {value} else 'OFF' }}}}"
     return {"name": name, "device_class": device_class, "state_topic": topic, "value_template": template}
 
 

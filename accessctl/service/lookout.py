@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from accessctl.config.door import DoorSettings
 from accessctl.hardware.camera import Camera
+from accessctl.service.trace import VisitTrace
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import PictureWatch
 from accessctl.visits.watcher import Scene, Visitor, Watcher
@@ -33,10 +34,12 @@ class Lookout:
         camera: Camera,
         watcher: Watcher,
         conclude: Callable[[Visitor, float], None],
+        can_recognize: Callable[[], bool],
+        trace: VisitTrace,
     ) -> None:
         """``conclude`` is given each visitor who has a verdict, and the time at which it goes stale."""
         self._camera, self._conclude = camera, conclude
-        self._watcher = watcher
+        self._watcher, self._can_recognize, self._trace = watcher, can_recognize, trace
         self._picture = PictureWatch()
         self._scan_until = -math.inf if settings.press_to_scan else math.inf
         self._frame_seconds = 1.0
@@ -67,8 +70,8 @@ class Lookout:
         self.frames += 1
         if self.view:
             self._frame_seconds += 0.1 * (max(frame.time - self.view.frame.time, 0.001) - self._frame_seconds)
-        self._picture.see(frame)
-        if self._picture.fault or not self.is_scanning:
+        self._picture.observe(frame)
+        if self._picture.fault or not self.is_scanning or not self._can_recognize():
             self.view = View(frame, Scene())
             self._end_visits(self._watcher.finish())
             return
@@ -77,9 +80,11 @@ class Lookout:
         except Exception:
             self._end_visits(self._watcher.interrupt())
             raise
+        self._trace.follow(self.view.scene)
         for visitor in self.view.scene.concluded:
             self._conclude(visitor, frame.time + FRESH_SECONDS)
 
     def _end_visits(self, last: Scene) -> None:
+        self._trace.follow(last)
         for visitor in last.concluded:
             self._conclude(visitor, -math.inf)

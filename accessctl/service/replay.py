@@ -1,10 +1,12 @@
 """Runs clips through a door's pipeline, on every frame and in the clip's own time."""
 
+import math
 from dataclasses import dataclass
 
 from accessctl.progress import Progress, unwatched
 from accessctl.service import liveness
-from accessctl.site import entry
+from accessctl.service.trace import VisitTrace
+from accessctl.site.doors import decisions
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.store.events import Event
@@ -41,6 +43,7 @@ class Replay:
         gallery.site.check_door(self._door)
         self._settings = gallery.site.settings.doors[self._door]
         self._networks = TextureNetworks.load(gallery.site.network_folder)
+        self._trace = VisitTrace(self._door)
         self.frames = 0
 
     @property
@@ -63,9 +66,13 @@ class Replay:
         return visits + self._decided(source, watcher.finish(), now)
 
     def _decided(self, source: Source, scene: Scene, now: float) -> list[ReplayedVisit]:
+        self._trace.follow(scene)
         verdicts = [visitor.verdict for visitor in scene.concluded if visitor.verdict]
         events = [
-            entry.rehearse(self._gallery.site, entry.claim_of(self._door, verdict)) for verdict in verdicts
+            decisions.rehearse(
+                self._gallery.site, decisions.request_of(self._door, verdict, math.inf), verdict
+            )
+            for verdict in verdicts
         ]
         return [_replayed(source, event, now) for event in events]
 
@@ -73,7 +80,7 @@ class Replay:
 def _replayed(source: Source, event: Event, now: float) -> ReplayedVisit:
     return ReplayedVisit(
         file=source.label,
-        granted=event.granted,
+        granted=event.allowed,
         person=event.person,
         reason=event.reason,
         seconds=round(event.seconds or 0, 3),

@@ -4,26 +4,29 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from accessctl.errors import NotFoundError
+from accessctl.errors import NotFoundError, UserError
 from accessctl.hardware.camera import Camera
 from accessctl.progress import Progress, unwatched
 from accessctl.service import systemd
 from accessctl.service.alarms import Alarms
-from accessctl.service.door import Door
+from accessctl.service.door import Door, Shared
 from accessctl.service.fetcher import Fetcher
+from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.jobs import Jobs
+from accessctl.service.stalls import BEAT_SECONDS, StallWatch
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
-from accessctl.site import entry, log
+from accessctl.site import log
+from accessctl.site.doors import clock, modes, relock
 from accessctl.site.gallery import LiveGallery
+from accessctl.site.people import rules
 from accessctl.site.site import Site
 from accessctl.site.upkeep import health
-from accessctl.store import facts
 from accessctl.store.events import Event, Kind
 
 if TYPE_CHECKING:
@@ -44,34 +47,57 @@ class Part(Protocol):
 
 
 class Service:
-    """Runs for the length of a ``with`` block. ``cameras`` stand in for those in the configuration."""
+    """Runs for the length of a ``with`` block.
+
+    ``cameras`` stand in for those in the configuration. After ``load_timeout`` seconds the doors start
+    without the recognizer, and take faces once it has loaded.
+    """
 
     def __init__(
-        self, site: Site, progress: Progress = unwatched, cameras: Mapping[str, Camera] | None = None
+        self,
+        site: Site,
+        progress: Progress = unwatched,
+        cameras: Mapping[str, Camera] | None = None,
+        load_timeout: float | None = None,
     ) -> None:
         self.site = site
         self.listeners: list[Callable[[Event], object]] = []
         """Told of each event once its outcome is known, on whichever thread has it. They must not wait."""
         self.alarms = Alarms(site, self._publish)
+        self.loader = GalleryLoader(site, progress)
+        self.trainer = Trainer(self.loader, self.alarms)
         self.fetcher = Fetcher(site)
+        self.stalls = StallWatch()
         self.started_at = time.monotonic()
-        self._progress, self._cameras = progress, cameras or {}
+        self._cameras, self._load_timeout = cameras or {}, load_timeout
+        self._followed_to = 0
         self._running = ExitStack()
 
     def __enter__(self) -> Self:
         with ExitStack() as running:
             running.enter_context(self.site.exclusive("One service runs all of a site's doors."))
             sys.setswitchinterval(_SWITCH_SECONDS)
+            broker = self._make_doors()
             running.callback(self._log_last_alarms)
-            for part in self._assemble():
-                part.start()
-                running.callback(part.stop)
+            # The locks come first, because a crash may have left a relay on, and they need no database.
+            _start(running, [door.lock for door in self.doors.values()])
+            self._prepare_site()
+            _start(running, [Worker(self.alarms, None, "recognizer", self.loader.step, pause=0.1)])
+            self.loader.has_tried.wait(self._load_timeout)
+            _start(running, self._assemble(broker))
+            for door in self.doors.values():
+                running.callback(door.lock.close)  # So that no door waits for another's relay to lock.
             self._running = running.pop_all()
         return self
 
     def __exit__(self, *error: object) -> None:
         systemd.notify("STOPPING=1")
         self._running.close()
+
+    @property
+    def gallery(self) -> LiveGallery:
+        """Raises ``UnavailableError`` while the recognizer is not loaded."""
+        return self.loader.gallery
 
     def door(self, door_id: str) -> Door:
         if door_id not in self.doors:
@@ -87,55 +113,70 @@ class Service:
         }
 
     def run_until(self, stop: threading.Event) -> None:
-        """Feed systemd's watchdog for as long as every door's loops keep turning."""
+        """Feed systemd's watchdog for as long as every door's loops and lock keep turning."""
         systemd.notify("READY=1")
         while not stop.wait(1):
             if all(door.is_turning for door in self.doors.values()):
                 systemd.notify("WATCHDOG=1")
 
-    def _assemble(self) -> list[Part]:
-        settings = self.site.settings
-        # Loading a large gallery takes a while, and a crash may have left a relay on.
-        health.relock_all(self.site)
-        health.remember_settings(self.site)
-        health.check_timekeeping(self.site)
-        self.gallery = LiveGallery(self.site, self._progress)
-        self.trainer = Trainer(self.gallery, self.alarms)
-        self.jobs = Jobs(self.site, self.alarms, self.trainer)
+    def _make_doors(self) -> "Broker | None":
+        try:
+            settings = self.site.settings
+        except UserError:
+            with suppress(UserError, OSError):
+                relock.relock_site(self.site.folder)
+            raise
         broker = None
         if settings.mqtt:
             from accessctl.hardware.broker import Broker
 
             broker = Broker(settings.mqtt)
+        shared = Shared(self.site, self.loader, self.alarms, self.stalls, self._publish, broker)
         self.doors = {
-            door_id: Door(
-                door_id, self.gallery, self.alarms, self._publish, broker, self._cameras.get(door_id)
-            )
-            for door_id in settings.doors
+            door_id: Door(door_id, shared, self._cameras.get(door_id)) for door_id in settings.doors
         }
+        return broker
+
+    def _prepare_site(self) -> None:
+        relock.remember_settings(self.site)
+        clock.check_timekeeping(self.site)
+        self._followed_to = log.newest_number(self.site)
+        modes.register_doors(self.site)
+        for door in self.doors.values():
+            door.controller.follow_mode()
+        for door_id, shares_rules in rules.sharing(self.site).items():
+            if shares_rules is None:
+                logger.warning(
+                    "%s: this door is new, and admits nobody. The dashboard asks who may use it.", door_id
+                )
+
+    def _assemble(self, broker: "Broker | None") -> list[Part]:
+        self.jobs = Jobs(self.site, self.alarms, self.trainer)
+        # These add their listeners before the first alarm is told.
+        integrations = [*(self._mqtt_parts(broker) if broker else []), *self._webhook_parts()]
         return [
-            Worker(self.alarms, None, "gallery", self.gallery.refresh, pause=0.1),
+            Worker(self.alarms, None, "stall watch", self.stalls.beat, pause=BEAT_SECONDS),
+            Worker(self.alarms, None, "alarm log", self.alarms.step),
+            Worker(self.alarms, None, "log follower", self._pass_on_changes, pause=0.25),
             Worker(self.alarms, None, "training", self.trainer.step, pause=0.25, gives_way=True),
             Worker(self.alarms, None, "fetching", self.fetcher.step, pause=0.25, gives_way=True),
             Worker(self.alarms, None, "health check", self._check_health, pause=1),
             Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             self.jobs,
-            *(self._mqtt_parts(broker) if broker else []),
-            *self._webhook_parts(),
+            *integrations,
             *self.doors.values(),
         ]
 
     def _mqtt_parts(self, broker: "Broker") -> list[Part]:
         from accessctl.service.home_assistant import HomeAssistant
 
-        with self.site.db.read() as connection:
-            site_id = facts.get(connection, "site_id") or ""
-        assistant = HomeAssistant(broker, site_id, list(self.doors.values()))
+        assistant = HomeAssistant(broker, self.site.id, list(self.doors.values()))
         self.listeners.append(assistant.tell)
-        patient_until = time.monotonic() + _BROKER_GRACE_SECONDS
+        grace_ends_at = time.monotonic() + _BROKER_GRACE_SECONDS
 
         def update() -> None:
-            self.alarms.set(None, "broker", broker.fault if time.monotonic() > patient_until else None)
+            broker.start()
+            self.alarms.set(None, "broker", broker.fault if time.monotonic() > grace_ends_at else None)
             assistant.update(self.alarms.active())
 
         return [broker, Worker(self.alarms, None, "MQTT", update, pause=0.25)]
@@ -171,17 +212,30 @@ class Service:
             except Exception:
                 logger.exception("An event could not be passed on")
 
+    def _pass_on_changes(self) -> None:
+        """Any process may set a mode or acknowledge an alarm, so listeners learn of those from the log."""
+        for event in log.written_after(self.site, self._followed_to):
+            self._followed_to = event.number
+            if event.actor and event.kind in (Kind.MODE, Kind.ALARM):
+                self._publish(event)
+
     def _check_health(self) -> None:
         self.alarms.set(None, "disk", health.disk_fault(self.site))
         health.probe_database(self.site)
-        self.alarms.set(None, "clock", entry.clock_fault(self.site))
-        self.alarms.write_to_log()
+        self.alarms.set(None, "clock", clock.fault(self.site))
+        self.alarms.note_database_works()
 
     def _keep_time(self) -> None:
         if self.site.clock.is_guessing:
-            health.check_timekeeping(self.site)
+            clock.check_timekeeping(self.site)
         self.jobs.recall_from_the_future()
 
     def _log_last_alarms(self) -> None:
-        with self.alarms.guard(None, "health check"):
+        with self.alarms.guard(None, "alarm log"):
             self.alarms.write_to_log()
+
+
+def _start(running: ExitStack, parts: Iterable[Part]) -> None:
+    for part in parts:
+        part.start()
+        running.callback(part.stop)

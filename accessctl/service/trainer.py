@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from accessctl.errors import UserError
 from accessctl.service.alarms import Alarms
+from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.site.enrollment import retraining
-from accessctl.site.gallery import LiveGallery
 
 _QUIET_SECONDS = 2
 """The fallback is trained once enrollments pause, rather than after each."""
@@ -22,8 +22,8 @@ class Retraining:
 
 
 class Trainer:
-    def __init__(self, gallery: LiveGallery, alarms: Alarms) -> None:
-        self._gallery, self._alarms = gallery, alarms
+    def __init__(self, loader: GalleryLoader, alarms: Alarms) -> None:
+        self._loader, self._alarms = loader, alarms
         self._trained_on: object = None
         self.retraining = Retraining()
 
@@ -35,9 +35,11 @@ class Trainer:
         if self.retraining.running:
             with self._alarms.guard(None, "retraining"):
                 self._retrain()
-        if self._gallery.model_changed():
-            self._gallery.rebuild()
-        edition = self._gallery.edition
+        if not (gallery := self._loader.loaded):
+            return
+        if gallery.model_changed():
+            gallery.rebuild()
+        edition = gallery.edition
         state = (id(edition), edition.revision)
         if state != self._trained_on and time.monotonic() - edition.changed_at > _QUIET_SECONDS:
             self._trained_on = state
@@ -48,7 +50,7 @@ class Trainer:
             self.retraining = replace(self.retraining, done=done, total=total)
 
         try:
-            retraining.retrain(self._gallery, progress)
+            retraining.retrain(self._loader.gallery, progress)
         except Exception as error:
             cause = str(error) if isinstance(error, UserError) else f"unexpected {type(error).__name__}"
             self.retraining = Retraining(error=cause)

@@ -13,11 +13,12 @@ import httpx
 
 from accessctl.config.integrations import WebhookSettings
 from accessctl.errors import UserError
+from accessctl.hardware.deadlines import Caller, DeadlineError, http_deadlines
 
 MAX_WAITING = 1000
 """Past this, the oldest messages are dropped. The log still has them."""
 
-_PATIENCE_SECONDS = 5
+DELIVERY_TIMEOUT = 5
 _SLOWEST_RETRY = 60
 
 
@@ -28,7 +29,9 @@ def signature(secret: str, timestamp: int, body: bytes) -> str:
 class Webhook:
     def __init__(self, settings: WebhookSettings) -> None:
         self._settings = settings
-        self._client = httpx.Client(timeout=_PATIENCE_SECONDS, trust_env=False)
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self._client = httpx.Client(timeout=DELIVERY_TIMEOUT, trust_env=False, limits=limits)
+        self._caller = Caller()
         self._waiting: queue.Queue[bytes] = queue.Queue()
         self._undelivered: bytes | None = None
         self._retry_at = 0.0
@@ -47,25 +50,38 @@ class Webhook:
             raise UserError(self._fault)
         with suppress(queue.Empty):
             self._undelivered = self._undelivered or self._waiting.get(timeout=0.5)
-            self._fault = self._post(self._undelivered)
+            self._fault = self._deliver(self._undelivered)
             if self._fault:
                 self._retry_at = time.monotonic() + self._retry_seconds
                 self._retry_seconds = min(2 * self._retry_seconds, _SLOWEST_RETRY)
                 raise UserError(self._fault)
             self._undelivered, self._retry_seconds = None, 0.5
 
-    def _post(self, body: bytes) -> str:
+    def _deliver(self, body: bytes) -> str:
+        """Why the receiver did not take the message, or nothing if it did."""
+        deadline = time.monotonic() + DELIVERY_TIMEOUT
+        try:
+            status = self._caller.call(lambda: self._post(body, deadline), deadline)
+        except (DeadlineError, httpx.TimeoutException):
+            return f"the receiver did not answer within {DELIVERY_TIMEOUT} seconds"
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            return f"the receiver cannot be reached ({type(error).__name__})"
+        # A receiver that dislikes this one message must not hold up the rest.
+        taken = httpx.codes.is_success(status) or status in (400, 413, 422)
+        return "" if taken else f"the receiver answered HTTP {status}"
+
+    def _post(self, body: bytes, deadline: float) -> int:
         now = int(time.time())
         headers = {
             "Content-Type": "application/json",
             "Accessctl-Timestamp": str(now),
             "Accessctl-Signature": signature(self._settings.secret.get_secret_value(), now, body),
         }
-        try:
-            url = self._settings.url.get_secret_value()
-            with self._client.stream("POST", url, content=body, headers=headers) as response:
-                # A receiver that dislikes this one message must not hold up the rest.
-                taken = response.is_success or response.status_code in (400, 413, 422)
-                return "" if taken else f"the receiver answered HTTP {response.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            return f"the receiver cannot be reached ({type(error).__name__})"
+        url = self._settings.url.get_secret_value()
+        with (
+            http_deadlines(deadline, deadline) as extensions,
+            self._client.stream(
+                "POST", url, content=body, headers=headers, extensions=extensions
+            ) as response,
+        ):
+            return response.status_code

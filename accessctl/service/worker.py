@@ -49,7 +49,8 @@ class Worker:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._thread.join(3)
+        if self._thread.ident:
+            self._thread.join(3)
 
     @property
     def is_turning(self) -> bool:

@@ -1,4 +1,4 @@
-"""Reading and exporting the log."""
+"""Writing, reading and exporting the log."""
 
 import csv
 import io
@@ -6,10 +6,14 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import takewhile
 from typing import Any
+
+from sqlalchemy import Connection
 
 from accessctl.actor import Actor, Role
 from accessctl.errors import NotFoundError, UserError
+from accessctl.site.doors import clock
 from accessctl.site.site import Site
 from accessctl.store import activity, events
 from accessctl.store.events import EVERYTHING as EVERYTHING
@@ -22,11 +26,25 @@ from accessctl.store.events import Relay as Relay
 FIELDS = (
     *("number", "id", "time", "door", "kind", "outcome", "granted", "person", "person_id", "reason"),
     *("recognized", "score", "decided_by", "cover", "seconds", "relay", "opened", "threshold", "liveness"),
+    *("decision", "actor"),
 )
 
 _PAGE = 500
+_ANSWER_TIMEOUT = timedelta(seconds=10)
 _AGES = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
 _FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
+
+
+def append(site: Site, connection: Connection, event: Event) -> Event:
+    """Log an event in the caller's transaction, and give it its number."""
+    clock.note_event(site, connection)
+    return events.add(connection, event)
+
+
+def record(site: Site, event: Event) -> Event:
+    """Log something that opens no door."""
+    with site.db.write() as connection:
+        return append(site, connection, event)
 
 
 def latest(site: Site, wanted: Filter, limit: int, before: int | None = None) -> list[Event]:
@@ -71,15 +89,27 @@ def newest_number(site: Site) -> int:
     return next((event.number for event in latest(site, EVERYTHING, 1)), 0)
 
 
+def written_after(site: Site, number: int) -> list[Event]:
+    """The next page of events, oldest first."""
+    with site.db.read() as connection:
+        return events.after(connection, number, _PAGE)
+
+
 def follow(site: Site, wanted: Filter, after: int) -> Iterator[list[Event]]:
-    """What is new, five times a second and for ever. Most of the lists are empty."""
+    """What is new, five times a second and for ever. Most of the lists are empty.
+
+    Each event is given only once, so an unlock is held back for a few seconds until its relay has answered.
+    """
     while True:
-        with site.db.read() as connection:
-            page = events.after(connection, after, _PAGE)
+        page = list(takewhile(_is_settled, written_after(site, after)))
         after = page[-1].number if page else after
         yield [event for event in page if events.admits(wanted, event)]
         if len(page) < _PAGE:
             time.sleep(0.2)
+
+
+def _is_settled(event: Event) -> bool:
+    return event.outcome is not Outcome.UNCONFIRMED or abs(datetime.now(UTC) - event.time) > _ANSWER_TIMEOUT
 
 
 def parse_time(text: str, zone: tzinfo, end_of_day: bool = False) -> datetime:
@@ -105,6 +135,7 @@ def parse_time(text: str, zone: tzinfo, end_of_day: bool = False) -> datetime:
 def as_row(event: Event, zone: tzinfo = UTC) -> dict[str, Any]:
     """The fields that scripts, the API, MQTT and webhooks see."""
     row = {name: getattr(event, name) for name in FIELDS}
+    row["number"] = event.number or None  # An alarm has none while the database cannot log it.
     row["time"] = event.time.astimezone(zone).isoformat(timespec="milliseconds")
     for name in ("score", "threshold", "seconds"):
         row[name] = None if row[name] is None else round(row[name], 3)

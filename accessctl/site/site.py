@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from accessctl import shipped
-from accessctl.access.clock import ClockWatch
-from accessctl.config.file import read_toml
+from accessctl.config.file import doors_in, read_toml
 from accessctl.errors import NotFoundError, StoreError, UserError
+from accessctl.policy.clock import ClockWatch
 
 if TYPE_CHECKING:
     from accessctl.config.settings import Settings
@@ -58,6 +58,7 @@ class Site:
         database = Database(self.database_file, self._back_up_before_migrating)
         if not self._marker.exists():
             self._marker.touch(0o600)
+        self._add_first_doors(database)
         return database
 
     @property
@@ -76,8 +77,7 @@ class Site:
     @cached_property
     def door_ids(self) -> list[str]:
         """Read without the other settings, so that a mistake or a missing secret cannot stop a lockdown."""
-        doors = read_toml(self.config_file).get("doors")
-        return list(doors if isinstance(doors, dict) and doors else self.settings.doors)
+        return list(doors_in(read_toml(self.config_file)))
 
     def check_door(self, door_id: str) -> None:
         if door_id not in self.door_ids:
@@ -106,6 +106,18 @@ class Site:
             except BlockingIOError:
                 raise UserError(f"accessctl is already running on {self.folder}. {otherwise}") from None
             yield
+
+    def _add_first_doors(self, database: "Database") -> None:
+        from accessctl.store import doors
+
+        # If the file cannot be read now, a later opening does this. A damaged database may yet be salvaged.
+        with suppress(UserError, OSError):
+            with database.read() as connection:
+                if not doors.awaits_first_doors(connection):
+                    return
+            door_ids = doors_in(read_toml(self.config_file))
+            with database.write() as connection:
+                doors.add_first_doors(connection, door_ids)
 
     def _back_up_before_migrating(self, database: "Database") -> None:
         from accessctl.site.upkeep.backup import back_up_before_migrating

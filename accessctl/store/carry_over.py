@@ -8,11 +8,12 @@ from sqlalchemy import Connection, Table, or_, select
 
 from accessctl.store import people as records
 from accessctl.store.panel_schema import admins, sessions, tokens
-from accessctl.store.schema import facts, memberships, people
+from accessctl.store.schema import doors, facts, memberships, people, unacknowledged_alarms
 
 Rows = Sequence[Mapping[Any, Any]]
 
 PEOPLE, MEMBERSHIPS, FACTS, ADMINS, TOKENS = people, memberships, facts, admins, tokens
+DOORS, ALARMS = doors, unacknowledged_alarms
 
 
 def rows_of(connection: Connection, table: Table, row_id: str | None = None) -> Rows:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
 
@@ -21,20 +21,40 @@ class Kind(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How an event ended. For a request, it sums up the decision and what the lock then did."""
+
     GRANTED = "granted"
+    """Allowed, and the relay confirmed the unlock."""
+    SHADOW = "shadow"
+    """Allowed, at a door in shadow mode."""
+    FAILED = "failed"
+    """Allowed, but the relay failed or the order was cancelled."""
+    UNCONFIRMED = "unconfirmed"
+    """Allowed, and no answer from the relay is on record."""
     REFUSED = "refused"
     ALARM = "alarm"
     NOTICE = "notice"
 
 
 class Relay(StrEnum):
-    """What became of a grant at the lock."""
+    """What became of an allowed request at the lock."""
 
     ORDERED = "ordered"
     """The answer is not in yet, or the service died before it came."""
     FIRED = "fired"
     FAILED = "failed"
+    CANCELLED = "cancelled"
+    """The door was told to lock, as by a lockdown, before the order went out."""
     SHADOW = "shadow"
+
+
+_OUTCOMES = {
+    Relay.ORDERED: Outcome.UNCONFIRMED,
+    Relay.FIRED: Outcome.GRANTED,
+    Relay.FAILED: Outcome.FAILED,
+    Relay.CANCELLED: Outcome.FAILED,
+    Relay.SHADOW: Outcome.SHADOW,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +90,26 @@ class Event:
     """The member whom a face that was not recognized was most like. Only admins may see it."""
     nearest: str | None = None
     """That member's name as it is now."""
+    actor: str | None = None
+    """The admin or integration that asked for an unlock, set a mode or acknowledged an alarm."""
+
+    @property
+    def allowed(self) -> bool:
+        """Whether the rules allowed the request, whatever the lock then did."""
+        return self.outcome in _OUTCOMES.values()
+
+    @property
+    def decision(self) -> Literal["allowed", "refused"] | None:
+        """None for an event that is not a request."""
+        return "allowed" if self.allowed else "refused" if self.outcome is Outcome.REFUSED else None
 
     @property
     def granted(self) -> bool:
+        """Whether the request was allowed and the door was unlocked."""
         return self.outcome is Outcome.GRANTED
+
+    def with_relay(self, relay: Relay) -> "Event":
+        return replace(self, relay=relay, outcome=_OUTCOMES[relay])
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +136,7 @@ _DERIVED = {
     .scalar_subquery(),
 }
 _EVENTS = select(*(_DERIVED[f.name] if f.name in _DERIVED else events.c[f.name] for f in fields(Event)))
+_RELAY_COLUMN = [f.name for f in fields(Event)].index("relay")
 
 
 def add(connection: Connection, event: Event) -> Event:
@@ -202,5 +239,7 @@ def _filtered(wanted: Filter) -> Select[*tuple[Any, ...]]:
 
 
 def _event(row: Row[*tuple[Any, ...]]) -> Event:
-    door, kind, outcome, *rest = row
-    return Event(door, Kind(kind), Outcome(outcome), *rest)
+    values = list(row)
+    values[1:3] = Kind(row.kind), Outcome(row.outcome)
+    values[_RELAY_COLUMN] = row.relay and Relay(row.relay)
+    return Event(*values)

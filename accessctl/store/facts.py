@@ -1,4 +1,4 @@
-"""Single values about the site, such as each door's mode."""
+"""Single values about the site, such as its id."""
 
 from sqlalchemy import Connection, select
 
@@ -12,6 +12,10 @@ def get(connection: Connection, name: str) -> str | None:
 def put(connection: Connection, name: str, value: str) -> None:
     if not connection.execute(facts.update().where(facts.c.name == name).values(value=value)).rowcount:
         connection.execute(facts.insert().values(name=name, value=value))
+
+
+def delete(connection: Connection, name: str) -> None:
+    connection.execute(facts.delete().where(facts.c.name == name))
 
 
 def starting(connection: Connection, prefix: str) -> dict[str, str]:

@@ -6,8 +6,8 @@ from datetime import date
 
 from sqlalchemy import Connection, func, or_, select
 
-from accessctl.access.rules import Permit
 from accessctl.config.hours import Hours
+from accessctl.policy.records import Permit
 from accessctl.store.names import name_key
 from accessctl.store.schema import groups, holidays, memberships, new_id, rules
 
@@ -26,7 +26,7 @@ class Rule:
     id: str
     group_id: str
     door: str | None
-    """None for every door."""
+    """None for every door that shares rules."""
     hours: Hours
     on_holidays: bool
 
@@ -79,11 +79,13 @@ def delete_rule(connection: Connection, rule_id: str) -> None:
     connection.execute(rules.delete().where(rules.c.id == rule_id))
 
 
-def permits(connection: Connection, person_id: str, door: str) -> list[Permit]:
+def permits(connection: Connection, person_id: str, door: str, shares_rules: bool) -> list[Permit]:
+    """The person's hours at a door. Rules that name no door count only if it ``shares_rules``."""
+    here = or_(rules.c.door == door, rules.c.door.is_(None)) if shares_rules else rules.c.door == door
     query = (
         select(rules.c.hours, rules.c.on_holidays)
         .join(memberships, memberships.c.group_id == rules.c.group_id)
-        .where(memberships.c.person_id == person_id, or_(rules.c.door == door, rules.c.door.is_(None)))
+        .where(memberships.c.person_id == person_id, here)
     )
     return [Permit(Hours.parse(hours), on_holidays) for hours, on_holidays in connection.execute(query)]
 

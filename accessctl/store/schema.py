@@ -1,4 +1,4 @@
-"""The tables of people, rules and the log. A change here needs a migration."""
+"""The tables of people, rules, doors and the log. A change here needs a migration."""
 
 import uuid
 from datetime import UTC, datetime
@@ -171,6 +171,25 @@ holidays = Table(
     Column("name", String, nullable=False),
 )
 
+doors = Table(
+    "doors",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("mode", String, nullable=False),
+    Column("mode_changes", Integer, nullable=False),
+    Column("shares_rules", Boolean),
+    Column("is_configured", Boolean, nullable=False),
+)
+
+unacknowledged_alarms = Table(
+    "unacknowledged_alarms",
+    metadata,
+    Column("door", String, primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("message", String, nullable=False),
+    Column("since", Utc, nullable=False),
+)
+
 events = Table(
     "events",
     metadata,
@@ -192,6 +211,7 @@ events = Table(
     Column("threshold", Float),
     Column("liveness", String, nullable=False, server_default=""),
     Column("face_size", Integer),
+    Column("actor", String),
     Index(None, "person_id", "time"),
     Index(None, "door", "time"),
     Index(None, "outcome", "time"),

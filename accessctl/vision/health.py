@@ -7,7 +7,7 @@ import numpy as np
 
 from accessctl.vision.frame import Frame, Image
 
-PATIENCE_SECONDS = 30
+STILL_TIMEOUT = 30
 """Longer than the pause between a stream's key frames, within which a still scene may not change at all."""
 
 _MIN_CONTRAST = 4.0
@@ -23,7 +23,7 @@ class PictureWatch:
         self._changed_at = self._detailed_at = -math.inf
         self.fault: str | None = None
 
-    def see(self, frame: Frame) -> None:
+    def observe(self, frame: Frame) -> None:
         if frame.time < self._next_sample_at and not self.fault:
             return
         self._samples += 1
@@ -34,11 +34,11 @@ class PictureWatch:
         if self._last is None or not is_blank(sample):
             self._detailed_at = frame.time
         self._last = sample
-        if frame.time - self._detailed_at > PATIENCE_SECONDS:
+        if frame.time - self._detailed_at > STILL_TIMEOUT:
             self.fault = "the camera is covered, or it is completely dark"
         else:
             self.fault = (
-                "the camera's picture is frozen" if frame.time - self._changed_at > PATIENCE_SECONDS else None
+                "the camera's picture is frozen" if frame.time - self._changed_at > STILL_TIMEOUT else None
             )
 
 

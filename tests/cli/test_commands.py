@@ -1,16 +1,15 @@
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 
 import pytest
 
-from accessctl.site.upkeep import health
 from tests.faces import PEOPLE, STRANGER, photo_path
 from tests.media import scene, standing, write_clip
 from tests.rigs.doorway import STILLS
-from tests.rigs.serial_board import SerialBoard
 from tests.rigs.servers import RtspServer
 from tests.support import shared
 
@@ -74,7 +73,7 @@ def test_the_log_filters_and_exports(cli, site):
     cli("door", "mode", "shadow", "--door", "lab")
     assert [row["mode"] for row in cli("door", "list", "--json").rows] == ["lockdown", "shadow"]
     assert len(cli("log", "--door", "lab", "--since", "today", "--json").rows) == 2
-    assert cli("log", "-n", 1).out.endswith("mode set to shadow\n")
+    assert cli("log", "-n", 1).out.endswith("mode set to shadow (by the command line)\n")
     assert len(cli("log", "--csv").out.splitlines()) == 4
 
 
@@ -113,15 +112,22 @@ def test_doctor_says_what_is_wrong_and_how_to_fix_it(cli, site, tmp_path):
     }
 
 
-def test_a_mistake_in_the_settings_stops_neither_lockdown_nor_the_stop_hook(cli, site):
-    with SerialBoard() as board:
-        good = f'[doors.front]\nlock = {{ kind = "serial", port = "{board.port}" }}\n'
-        site.config_file.write_text(good)
-        health.remember_settings(site)
-        site.config_file.write_text(good + 'camera = { env = "NOT_SET_ANYWHERE" }')
-        assert cli("door", "mode", "lockdown").code == 0
-        site.config_file.write_text("[doors")
-        assert (cli("door", "relock").code, board.orders) == (0, ["off"])
+def test_a_door_added_later_admits_nobody_until_its_rules_are_chosen(cli, enrolled_site, tmp_path):
+    cli("people", "list")
+    enrolled_site.config_file.write_text(f"[doors.front]\n[doors.lab]\n{STILLS}")
+    replay = ("replay", write_clip(tmp_path / "door.mp4", standing(5, 20)), "--door", "lab", "--json")
+    assert [row["rules"] for row in cli("door", "list", "--json").rows] == ["shared", "not chosen"]
+    assert [row["reason"] for row in cli(*replay).rows] == ["no access to this door"]
+    cli("door", "rules", "lab", "shared")
+    assert [row["granted"] for row in cli(*replay).rows] == [True]
+
+
+def test_verbose_says_why_a_visit_went_as_it_did_without_names(enrolled_site, tmp_path):
+    enrolled_site.config_file.write_text(f"[doors.front]\n{STILLS}")
+    command = [*ACCESSCTL, "replay", "--verbose", write_clip(tmp_path / "door.mp4", standing(5, 20))]
+    remarks = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    steps = r"came into view.*matches member.*threshold.*passed.*allowed by the rule: the hours Mon-Sun"
+    assert re.search(steps, remarks, re.DOTALL) and "ORL" not in remarks
 
 
 def test_the_doors_run_even_if_the_panel_cannot(site):

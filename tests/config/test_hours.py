@@ -24,7 +24,7 @@ def test_hours_read_back_as_written(hours):
 def test_hours_are_a_span_from_each_starting_day(hours, minute):
     length = (hours.end - hours.start) % 1440 or 1440
     expected = any((minute - day * 1440 - hours.start) % (7 * 1440) < length for day in hours.days)
-    assert hours.include(MONDAY + timedelta(minutes=minute)) == expected
+    assert bool(hours.began_on(MONDAY + timedelta(minutes=minute))) == expected
 
 
 @pytest.mark.parametrize(

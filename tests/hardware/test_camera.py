@@ -79,7 +79,7 @@ def test_a_wrong_password_is_reported_and_shown_nowhere(tmp_path, numbered_clip,
 
 
 def test_a_stream_that_stalls_is_reported_and_retried(mjpeg, monkeypatch):
-    monkeypatch.setattr(video, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(video, "STREAM_TIMEOUT", 0.5)
     with opened(f"http://{mjpeg.host}/video") as camera:
         assert frame_of(camera).image.mean() == pytest.approx(90, abs=2)
         mjpeg.awake.clear()

@@ -1,4 +1,6 @@
 import math
+import socket
+import threading
 import time
 
 import pytest
@@ -9,7 +11,9 @@ from pydantic import TypeAdapter
 from accessctl.config.devices import LockSettings
 from accessctl.config.integrations import MqttSettings
 from accessctl.errors import UserError
-from accessctl.hardware.relays import make_relay
+from accessctl.hardware.lock import failure_of
+from accessctl.hardware.relays import make_relay, web
+from accessctl.hardware.relays import relay as relay_module
 from accessctl.hardware.relays.web import pulse_time
 from tests.rigs.serial_board import SerialBoard
 from tests.rigs.servers import mosquitto, mqtt_client
@@ -126,3 +130,32 @@ def test_an_mqtt_relay_must_confirm_afresh():
         client.message_callback_remove("relay")
         with pytest.raises(UserError, match="did not confirm"):
             driver.lock()
+
+
+@pytest.fixture
+def short_limits(monkeypatch):
+    monkeypatch.setattr(relay_module, "SEND_TIMEOUT", 1)
+    monkeypatch.setattr(relay_module, "ANSWER_TIMEOUT", 0.5)
+    monkeypatch.setattr(web, "ANSWER_TIMEOUT", 0.5)
+
+
+@pytest.mark.parametrize("kind", WEB_KINDS)
+def test_an_answer_that_trickles_is_cut_off(kind, device, short_limits):
+    device.trickles = True
+    with pytest.raises(UserError, match="no answer"):
+        web_relay(kind, device).lock()
+    wait_until(lambda: not device.trickling)
+
+
+def test_a_hung_name_look_up_holds_nobody_up_and_unlocks_nothing_later(device, monkeypatch, short_limits):
+    answered, look_up = threading.Event(), socket.getaddrinfo
+    driver = web_relay("shelly", device)
+    with monkeypatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", lambda *question: answered.wait() and look_up(*question))
+        with pytest.raises(UserError, match="no answer"):
+            driver.unlock(5, math.inf)
+    with pytest.raises(UserError, match="unlock still hangs"):
+        driver.lock()
+    answered.set()
+    wait_until(lambda: failure_of(driver.lock) is None)
+    assert set(device.orders) == {"off"}

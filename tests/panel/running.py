@@ -13,7 +13,7 @@ from accessctl.panel.server import serving
 from accessctl.service.service import Service
 from accessctl.site import log
 from accessctl.site.staff import admins, tokens
-from accessctl.store.events import EVERYTHING, Kind
+from accessctl.store.events import EVERYTHING, Kind, Outcome
 from tests.support import wait_until
 
 PASSWORD = "four plain words here"
@@ -99,7 +99,8 @@ class Running:
 
         def decided():
             latest = log.latest(self.site, EVERYTHING, 5)
-            return next((e for e in latest if e.number > before and e.kind is Kind.VISIT), None)
+            visits = (e for e in latest if e.number > before and e.kind is Kind.VISIT)
+            return next((visit for visit in visits if visit.outcome is not Outcome.UNCONFIRMED), None)
 
         return wait_until(decided)
 

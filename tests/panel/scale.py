@@ -114,7 +114,7 @@ def time_door(panel):
     photos = [(f"ORL {n}", [Source.at(faces.photo_path(n, k)) for k in range(1, 8)]) for n in faces.PEOPLE]
     list(folders.enroll_many(panel.service.gallery, COMMAND_LINE, photos, consent_taken_by="admin"))
     door, admin, delays = panel.service.door("front"), panel.signed_in(), []
-    attempt = door.gate.attempt
+    attempt = door.controller.submit
 
     def timed(*arguments):
         event = attempt(*arguments)
@@ -129,7 +129,7 @@ def time_door(panel):
         pages = [admin.get("/log").elapsed.total_seconds() for _ in range(15)]
         print(f"{label}: the log page {_summary(pages)}")
 
-    door.gate.attempt = timed
+    door.controller.submit = timed
     measure("Idle")
     twelve_megapixels = encode_jpeg(cv2.resize(visitor(40), (3000, 4000)))
     person = people.named(panel.site, "ORL 40").id

@@ -5,7 +5,7 @@ import zipfile
 from prometheus_client.parser import text_string_to_metric_families
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.site import entry
+from accessctl.site import log
 from accessctl.site.people import people
 from accessctl.site.staff import tokens
 from accessctl.store.events import Event, Kind, Outcome
@@ -20,7 +20,7 @@ def files_of(person, *numbers):
 
 
 def log_one(site, reason):
-    return entry.record(site, Event("front", Kind.VISIT, Outcome.REFUSED, reason))
+    return log.record(site, Event("front", Kind.VISIT, Outcome.REFUSED, reason))
 
 
 def test_a_person_from_enrollment_to_erasure(panel):

@@ -1,13 +1,11 @@
 """Schemathesis makes requests from the API's own description, and checks the answers against it."""
 
-from urllib.parse import urlencode
-
 import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.site import entry
+from accessctl.site import log
 from accessctl.site.people import people
 from accessctl.store.events import Event, Kind, Outcome
 
@@ -33,7 +31,7 @@ def test_every_operation_answers_as_described(panel, monkeypatch, mode):
     schema = schemathesis.openapi.from_dict(script.get("/api/v1/openapi.json").json())
     schema.validate()
     token = {"Authorization": script.headers["Authorization"]}
-    entry.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown", score=0.1))
+    log.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown", score=0.1))
     # The stream never ends, and has a test of its own.
     operations = [found.ok() for found in schema.exclude(path_regex="stream$").get_all_operations()]
     statuses = {}
@@ -44,11 +42,14 @@ def test_every_operation_answers_as_described(panel, monkeypatch, mode):
         @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))
         @given(operation.as_strategy(mode), st.booleans())
         def check(case, is_known):
-            # An empty parameter counts as one that is left out, whatever its type.
-            assume(mode.is_positive or "=&" not in urlencode(case.query or {}, doseq=True) + "&")
+            # OpenAPI cannot forbid a query parameter that it does not list, and the API ignores one.
+            assume(set(case.query or {}) <= {parameter.name for parameter in operation.query})
             if is_known and "person_id" in (case.path_parameters or {}) and mode.is_positive:
                 case.path_parameters["person_id"] = somebody.id
-            response = case.call_and_validate(panel.address, headers=token, checks=CHECKS)
+            response = case.call(panel.address, headers=token)
+            # An empty parameter counts as one that is left out, whatever its type.
+            assume(mode.is_positive or "=&" not in f"{response.request.url}&")
+            case.validate_response(response, checks=CHECKS)
             statuses.setdefault(operation.label, set()).add(response.status_code)
 
         check()

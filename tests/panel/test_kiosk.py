@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from accessctl.actor import COMMAND_LINE
@@ -27,11 +29,13 @@ def test_a_refused_member_is_told_what_a_stranger_is_told(enrolled):
 
 def test_face_and_pin_needs_both_from_one_person(enrolled_site):
     with running(enrolled_site, 'entry = "face_and_pin"') as panel:
-        kiosk = panel.kiosk()
+        kiosk, keypad = panel.kiosk(), panel.service.door("front").keypad
         own = pins.issue_pin(panel.site, COMMAND_LINE, people.named(panel.site, "ORL 5").id)
         assert kiosk.do("/kiosk/pin", pin=own).json()["title"] == "Look at the camera first"
         for person, title in ((6, "Not admitted"), (5, "Welcome")):
             panel.camera.picture = visitor(person)
+            waiting = partial(keypad.awaits_pin_of, people.named(panel.site, f"ORL {person}").id)
+            wait_until(waiting)
             shown_when(kiosk, "Enter your PIN")
             assert kiosk.do("/kiosk/pin", pin=own).json()["title"] == title
 

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from accessctl.access.rules import Refusal
 from accessctl.actor import COMMAND_LINE
 from accessctl.panel import live, wording
+from accessctl.policy.decision import Refusal
 from accessctl.service.lookout import View
-from accessctl.site import entry
+from accessctl.site import log
 from accessctl.site.enrollment.capture import Pose, correction
 from accessctl.site.people import people
 from accessctl.store import audit, rules
@@ -94,8 +94,8 @@ def test_the_log_is_filtered_paged_charted_and_exported_inert(panel):
     viewer, person = panel.signed_in("viewer"), people.add(panel.site, COMMAND_LINE, "=<i>SUM</i>")
     for hours in (30, *[0] * 55):
         time = datetime.now(UTC) - timedelta(hours=hours)
-        entry.record(panel.site, Event("front", Kind.VISIT, Outcome.GRANTED, "x", person.id, True, time=time))
-    entry.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown"))
+        log.record(panel.site, Event("front", Kind.VISIT, Outcome.GRANTED, "x", person.id, True, time=time))
+    log.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown"))
     first = viewer.get("/log", params={"person": person.name}).text
     older = viewer.get(re.search(r'href="([^"]+)" rel="next"', first)[1].replace("&amp;", "&")).text
     assert [page.count("<bdi>=&lt;i&gt;SUM") for page in (first, older)] == [50, 6]
@@ -105,7 +105,7 @@ def test_the_log_is_filtered_paged_charted_and_exported_inert(panel):
 
 
 def test_every_logged_refusal_explains_itself():
-    for reason in {*Refusal, *Reason} - {Reason.RECOGNIZED, Refusal.PIN_LOCKED, Refusal.FACE_FIRST}:
+    for reason in {*Refusal, *Reason} - {Reason.RECOGNIZED, Refusal.FACE_FIRST}:
         assert wording.explanation(Event("front", Kind.VISIT, Outcome.REFUSED, reason)), reason
 
 

@@ -230,7 +230,7 @@ def test_no_page_or_error_shows_a_secret(site, monkeypatch):
         with running(site, lock % closed.getsockname()[1]) as panel:
             admin, script = panel.signed_in(), panel.script()
             refusal = admin.submit("/doors/front/unlock")
-            assert "did not answer" in refusal.text
+            assert "did not confirm" in refusal.text
             wait_until(lambda: "notice bad" in admin.get("/").text)
             monkeypatch.setattr(people, "existing", lambda *_: {}["hush-hush"])
             seen = [refusal, admin.get("/people/1"), script.get("/api/v1/people/1")]

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from accessctl.access.rules import Mode
 from accessctl.panel import connections
-from accessctl.site import entry
+from accessctl.policy.records import Mode
+from accessctl.site.doors import modes
 from tests.panel.running import running
 
 POST = b"POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\nname="
@@ -41,7 +41,7 @@ def hold_open(stack, panel, count, said):
 
 def lock_down(panel):
     panel.signed_in().do("/doors/front/mode", mode="lockdown")
-    assert entry.mode_of(panel.site, "front") is Mode.LOCKDOWN
+    assert modes.mode_of(panel.site, "front") is Mode.LOCKDOWN
 
 
 @pytest.mark.parametrize("kind", UNFINISHED)

@@ -69,7 +69,7 @@ def victim(folder, seed, tell):
                 case "backup":
                     backup.back_up(site, COMMAND_LINE, folder / "backup.zip")
                 case "unlock":
-                    service.door("front").unlock("the fault run")
+                    service.door("front").unlock(COMMAND_LINE)
                     time.sleep(0.03)
             tell.send(("done", work, name))
 
@@ -129,7 +129,7 @@ def _check(site, board, promised):
     for name, work in promised.items():
         assert (name in present) == (work != "erase")
         assert work != "suspend" or present[name].suspended
-    assert sum(event.granted for event in log.everything(site, events.EVERYTHING)) >= board.orders.count("on")
+    assert sum(event.allowed for event in log.everything(site, events.EVERYTHING)) >= board.orders.count("on")
     if (site.folder / "backup.zip").exists():
         with zipfile.ZipFile(site.folder / "backup.zip") as archive:
             assert archive.testzip() is None

@@ -25,6 +25,8 @@ class WebDevice(ThreadingHTTPServer):
         self.awake = threading.Event()
         self.awake.set()
         self.jpeg = b""
+        self.trickles = False
+        self.trickling = set()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def __exit__(self, *error):
@@ -75,11 +77,23 @@ class _Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
     def _answer(self, status, body, **headers):
+        if self.server.trickles:
+            return self._trickle()
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        return self.wfile.write(json.dumps(body).encode())
+
+    def _trickle(self):
+        """An answer that never pauses for long, and never ends."""
+        self.server.trickling.add(self)
+        with suppress(OSError):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while self.server.trickles and self.server.status == 200:
+                self.wfile.write(b".")
+                time.sleep(0.05)
+        self.server.trickling.remove(self)
 
     def _shelly(self, query):
         if self.server.password and not self._digest_is_right():

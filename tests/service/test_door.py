@@ -2,16 +2,17 @@ import time
 
 import pytest
 
-from accessctl.access.rules import Mode, Refusal
 from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.hardware.relays.relay import SimulatedRelay
+from accessctl.policy.decision import Refusal
+from accessctl.policy.records import Mode
 from accessctl.service import keypad, lookout
 from accessctl.service.service import Service
-from accessctl.site import entry
+from accessctl.site.doors import modes
 from accessctl.site.enrollment import folders
 from accessctl.site.gallery import LiveGallery
-from accessctl.site.people import people, pins
+from accessctl.site.people import people, pins, rules
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store.events import Kind, Relay
@@ -72,12 +73,12 @@ def test_a_verdict_on_a_stale_frame_opens_nothing(enrolled_site, shelly, monkeyp
 
 def test_lockdown_relocks_and_shadow_never_unlocks(enrolled_site, shelly):
     with doorway(enrolled_site, shelly.config + "unlock_seconds = 60") as service:
-        service.door("front").unlock("a test")
+        service.door("front").unlock(COMMAND_LINE)
         wait_until(lambda: shelly.is_on)
-        entry.set_mode(enrolled_site, "front", Mode.LOCKDOWN)
+        modes.set_mode(enrolled_site, COMMAND_LINE, "front", Mode.LOCKDOWN)
         wait_until(lambda: not shelly.is_on)
         assert service.visit(5).reason == Refusal.LOCKDOWN
-        entry.set_mode(enrolled_site, "front", Mode.SHADOW)
+        modes.set_mode(enrolled_site, COMMAND_LINE, "front", Mode.SHADOW)
         assert service.visit(6).relay is Relay.SHADOW
     assert shelly.orders.count("on") == 1
 
@@ -86,7 +87,7 @@ def test_opening_hours_hold_the_door_on_the_relays_timer(site, shelly):
     with doorway(site, shelly.config + 'hold_open = ["mon-sun 00:00-24:00"]') as service:
         wait_until(lambda: shelly.orders.count("on") == 2)
         assert 5 < shelly.on_until - time.monotonic() <= 30
-        entry.set_mode(site, "front", Mode.LOCKDOWN)
+        modes.set_mode(site, COMMAND_LINE, "front", Mode.LOCKDOWN)
         wait_until(lambda: not shelly.is_on and len(service.logged(Kind.HOLD_OPEN)) == 2)
 
 
@@ -105,12 +106,13 @@ def test_one_doors_faults_leave_the_other_working(enrolled_site, shelly):
     with doorway(enrolled_site, config, staged=["lab"]) as service:
         wait_until(lambda: service.alarm("camera") and service.alarm("lock"))
         assert {alarm.door for alarm in service.alarms.active()} == {"front"}
+        rules.share_rules(enrolled_site, COMMAND_LINE, "lab", True)
         assert service.visit(5, "lab").relay is Relay.FIRED
 
 
 def test_a_second_service_refuses_to_start_and_touches_no_lock(site, shelly):
     with doorway(site, shelly.config + "unlock_seconds = 60") as service:
-        service.door("front").unlock("a test")
+        service.door("front").unlock(COMMAND_LINE)
         wait_until(lambda: shelly.is_on)
         with pytest.raises(UserError, match="already running"), Service(Site(site.folder)):
             pass

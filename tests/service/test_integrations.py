@@ -5,6 +5,11 @@ import re
 
 import pytest
 
+from accessctl.actor import COMMAND_LINE
+from accessctl.policy.records import Mode
+from accessctl.service import webhooks
+from accessctl.site import log
+from accessctl.site.doors import modes
 from accessctl.store.events import Kind
 from tests.rigs.doorway import doorway
 from tests.rigs.servers import mosquitto, mqtt_client
@@ -73,12 +78,14 @@ def test_the_contact_tells_use_from_force_and_a_door_left_open(site, client):
         client.send("contact", "ON")
         wait_until(lambda: service.alarm("forced"))
         client.send("contact", "OFF")
+        client.send("exit", "OFF")
         client.send("exit", "ON")
         wait_until(lambda: any(event.kind is Kind.EXIT for event in service.told))
         client.send("contact", "ON")
         wait_until(lambda: service.alarm("held") and service.logged(Kind.EXIT)[0].opened)
-        assert (service.alarm("forced"), len(service.logged(Kind.EXIT))) == (None, 1)
-        wait_until(lambda: "left open" in client.heard["accessctl/alarm"][-1])
+        assert len(service.logged(Kind.EXIT)) == 1
+        assert sum("while locked" in event.reason for event in service.logged(Kind.ALARM)) == 1
+        wait_until(lambda: "left open" in str(client.heard.get("accessctl/alarm")))
 
 
 def test_a_dead_broker_stops_nobody_and_is_found_when_it_returns(enrolled_site):
@@ -102,3 +109,44 @@ def test_webhooks_are_signed_and_wait_for_a_receiver_that_is_down(enrolled_site)
     for headers, body in receiver.posts:
         signed = headers["Accessctl-Timestamp"].encode() + b"." + body
         assert headers["Accessctl-Signature"] == hmac.new(SECRET.encode(), signed, hashlib.sha256).hexdigest()
+
+
+@pytest.mark.parametrize(("momentary", "presses"), [("false", 2), ("true", 4)])
+def test_a_button_that_repeats_its_state_is_pressed_once(site, client, momentary, presses):
+    button = f'exit_button = {{ kind = "mqtt", topic = "exit", momentary = {momentary} }}'
+    with doorway(site, button + client.config + "remote_unlock = true") as service:
+        client.await_service()
+        for text in ("ON", "ON", "ON", "OFF", "ON"):
+            client.send("exit", text)
+        client.send(UNLOCK, "UNLOCK")  # Handled after those, so it shows that they have been.
+        assert wait_until(lambda: service.logged(Kind.REMOTE))[0].actor == "MQTT"
+    assert len(service.logged(Kind.EXIT)) == presses
+
+
+def test_the_broker_hears_of_a_failed_relay_and_of_who_locked_down(site, client):
+    def heard(topic):
+        return [json.loads(text) for text in client.heard.get(f"accessctl/{topic}", ())]
+
+    with WebDevice() as relay:
+        relay.status = 500
+        with doorway(site, f'lock = {{ kind = "shelly", host = "{relay.host}" }}' + client.config) as service:
+            client.await_service()
+            service.door("front").unlock(COMMAND_LINE)
+            modes.set_mode(site, COMMAND_LINE, "front", Mode.LOCKDOWN)
+            wait_until(
+                lambda: len(heard("doors/front/event")) == 2 and heard("alarm") and heard("doors/front/state")
+            )
+    events = [(event["event_type"], event["actor"]) for event in heard("doors/front/event")]
+    assert events == [("failed", COMMAND_LINE.name), ("notice", COMMAND_LINE.name)]
+    assert {(state["lock_state"], state["unlocked"]) for state in heard("doors/front/state")} == {
+        ("unknown", None)
+    }
+    assert all(log.get(site, alarm["number"]).id == alarm["id"] for alarm in heard("alarm"))
+
+
+def test_a_webhook_receiver_that_trickles_raises_an_alarm(site, monkeypatch):
+    monkeypatch.setattr(webhooks, "DELIVERY_TIMEOUT", 0.3)
+    with WebDevice() as receiver:
+        receiver.trickles = True
+        with doorway(site, f'[[webhooks]]\nurl = "http://{receiver.host}/"\nsecret = "{SECRET}"') as service:
+            assert "did not answer" in wait_until(lambda: service.alarm("webhook 1"))

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
+from accessctl.actor import COMMAND_LINE
 from accessctl.errors import StoreError
 from accessctl.service import worker
 from accessctl.site.enrollment import retraining
@@ -86,7 +87,7 @@ def test_a_failing_database(enrolled_site, relay, fault, words, monkeypatch, req
         wait_until(lambda: door.lookout.frames > 5)
         with fault(enrolled_site):
             with pytest.raises(StoreError):
-                door.unlock("a test")
+                door.unlock(COMMAND_LINE)
             with service.standing(5):
                 wait_until(
                     lambda: (view := door.lookout.view) and any(v.verdict for v in view.scene.visitors)
@@ -101,14 +102,17 @@ def test_a_failing_database(enrolled_site, relay, fault, words, monkeypatch, req
 
 def test_a_hung_relay(enrolled_site, relay):
     with doorway(enrolled_site, relay.config) as service:
-        wait_until(lambda: relay.commands.count("PowerOnState 0") == 2)
+        wait_until(lambda: "PowerOnState 0" in relay.commands)
         relay.awake.clear()
         assert service.visit(5).relay is Relay.FAILED
-        assert "no answer" in service.alarm("lock")
+        assert "no answer" in service.alarm("unlock") and "no answer" in wait_until(
+            lambda: service.alarm("lock")
+        )
         relay.awake.set()
         wait_until(lambda: not service.alarm("lock"))
-        assert "on" not in relay.orders
+        assert "on" not in relay.orders and service.alarm("unlock")
         assert service.visit(6).relay is Relay.FIRED
+        assert not service.alarm("unlock")
     assert [event.relay for event in service.logged(Kind.VISIT)] == [Relay.FAILED, Relay.FIRED]
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from accessctl.access.rules import Mode
 from accessctl.actor import COMMAND_LINE, Role
 from accessctl.errors import UserError
-from accessctl.site import entry
+from accessctl.policy.records import Mode
+from accessctl.site.doors import modes
 from accessctl.site.enrollment import photos
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
@@ -53,12 +53,12 @@ def test_restoring_undoes_no_erasure_suspension_or_lockdown_and_can_be_undone(en
     site = enrolled_site
     erasure.erase(site, COMMAND_LINE, people.named(site, "ORL 5").id)
     people.change(site, COMMAND_LINE, people.named(site, "ORL 6").id, suspended=True)
-    entry.set_mode(site, "front", Mode.LOCKDOWN)
+    modes.set_mode(site, COMMAND_LINE, "front", Mode.LOCKDOWN)
     people.add(site, COMMAND_LINE, "Later")
     set_aside = restore(site, COMMAND_LINE, saved).set_aside
     assert b"ORL 5" not in site.database_file.read_bytes()
     assert [(p.name, p.suspended) for p in people.everybody(site)] == [("ORL 10", False), ("ORL 6", True)]
-    assert entry.mode_of(site, "front") is Mode.LOCKDOWN
+    assert modes.mode_of(site, "front") is Mode.LOCKDOWN
     restore(site, COMMAND_LINE, set_aside)
     assert "Later" in names(site)
 
@@ -151,7 +151,7 @@ def test_a_removed_photo_stays_removed(enrolled_site, saved):
     assert portrait[-600:] not in enrolled_site.database_file.read_bytes()
     assert photos.of_person(enrolled_site, person.id) == kept
     assert (result.locked_down, result.remarks) == (False, [])
-    assert entry.mode_of(enrolled_site, "front") is Mode.NORMAL
+    assert modes.mode_of(enrolled_site, "front") is Mode.NORMAL
 
 
 def test_groups_that_come_back_are_mentioned(enrolled_site, saved):
@@ -170,7 +170,7 @@ def damage(site, table):
 
 
 @pytest.mark.parametrize(
-    "table", ["events", "faces", "people", "facts", "tokens", "admins", "alembic_version"]
+    "table", ["events", "faces", "people", "doors", "tokens", "admins", "alembic_version"]
 )
 def test_restoring_over_a_damaged_page_keeps_what_can_be_read_or_locks_down(site, tmp_path, table):
     site.config_file.write_text("[doors.front]\n[doors.back]")
@@ -183,15 +183,15 @@ def test_restoring_over_a_damaged_page_keeps_what_can_be_read_or_locks_down(site
     people.change(site, COMMAND_LINE, person.id, suspended=True)
     pins.revoke_pin(site, COMMAND_LINE, person.id)
     tokens.revoke(site, COMMAND_LINE, tokens.named(site, "T").id)
-    entry.set_mode(site, "back", Mode.LOCKDOWN)
+    modes.set_mode(site, COMMAND_LINE, "back", Mode.LOCKDOWN)
     damage(site, table)
 
     result = restore(site, COMMAND_LINE, tmp_path / "saved.zip")
 
     lost_something = table not in ("events", "faces")
     assert result.locked_down == lost_something == any("lockdown" in remark for remark in result.remarks)
-    assert entry.mode_of(site, "front") is (Mode.LOCKDOWN if lost_something else Mode.NORMAL)
-    assert entry.mode_of(site, "back") is Mode.LOCKDOWN
+    assert modes.mode_of(site, "front") is (Mode.LOCKDOWN if lost_something else Mode.NORMAL)
+    assert modes.mode_of(site, "back") is Mode.LOCKDOWN
     if table not in ("people", "alembic_version"):
         assert people.get(site, person.id).suspended and not pins.holder_of(site, pin)
     if table not in ("tokens", "alembic_version"):

@@ -3,11 +3,12 @@ import sqlite3
 from contextlib import closing
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.site import entry, log
+from accessctl.policy.request import AccessRequest, Way
+from accessctl.site import log
+from accessctl.site.doors import decisions
 from accessctl.site.people import erasure, people
 from accessctl.store import events, faces
 from accessctl.store import people as stored_people
-from accessctl.store.events import Event, Kind, Outcome
 
 
 def on_disk(site):
@@ -40,8 +41,8 @@ def test_log_entries_stay_without_their_owner_or_pictures(site):
     site.config_file.write_text("retention.stranger_picture_hours = 1")
     person = people.add(site, COMMAND_LINE, "Leaver")
     for person_id in (person.id, None):
-        refusal = Event("front", Kind.VISIT, Outcome.REFUSED, "why", person_id, recognized=bool(person_id))
-        entry.decide(site, refusal, portrait=lambda: b"their picture")
+        refusal = AccessRequest("front", Way.FACE, 0, "why", person_id)
+        decisions.decide(site, refusal, portrait=lambda: b"their picture")
     assert b"their picture" in on_disk(site)
     erasure.erase(site, COMMAND_LINE, person.id)
     entries = log.latest(site, events.EVERYTHING, 5)

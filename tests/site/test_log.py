@@ -8,7 +8,7 @@ import pytest
 
 from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
-from accessctl.site import entry, log
+from accessctl.site import log
 from accessctl.site.people import people
 from accessctl.store import events
 from accessctl.store.events import Event, Filter, Kind, Outcome
@@ -40,10 +40,10 @@ def test_paging_under_any_filter_gives_each_match_once(site, monkeypatch):
 
 
 def test_following_gives_only_what_is_new(site):
-    old = entry.record(site, Event("front", Kind.MODE, Outcome.NOTICE, "old"))
+    old = log.record(site, Event("front", Kind.MODE, Outcome.NOTICE, "old"))
     stream = log.follow(site, Filter(door="front"), old.number)
     for door in ("front", "lab"):
-        entry.record(site, Event(door, Kind.MODE, Outcome.NOTICE, "new"))
+        log.record(site, Event(door, Kind.MODE, Outcome.NOTICE, "new"))
     assert [(event.door, event.reason) for event in next(stream)] == [("front", "new")]
 
 

@@ -8,7 +8,9 @@ import pytest
 import time_machine
 
 from accessctl.actor import COMMAND_LINE, SERVICE
-from accessctl.site import audit, entry, log
+from accessctl.policy.request import AccessRequest, Way
+from accessctl.site import audit, log
+from accessctl.site.doors import decisions
 from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.site.upkeep import backup, retention
@@ -91,9 +93,7 @@ def test_a_restored_last_day_erases_nobody_that_night(site, nights, tmp_path):
 
 def test_a_mistyped_log_period_is_announced_before_it_deletes(site, nights):
     for days in (400, 100):
-        entry.record(
-            site, Event("front", Kind.VISIT, Outcome.REFUSED, str(days), time=START - timedelta(days))
-        )
+        log.record(site, Event("front", Kind.VISIT, Outcome.REFUSED, str(days), time=START - timedelta(days)))
 
     def ages():
         return [event.reason for event in log.everything(site, EVERYTHING)]
@@ -117,9 +117,9 @@ def test_a_mistyped_log_period_is_announced_before_it_deletes(site, nights):
 def test_old_pictures_go_and_are_counted(site):
     person = people.add(site, COMMAND_LINE, "Member")
     for days in (8, 6):
-        time = datetime.now(UTC) - timedelta(days)
-        refusal = Event("front", Kind.VISIT, Outcome.REFUSED, "why", person.id, time=time)
-        entry.decide(site, refusal, portrait=lambda: b"picture")
+        refusal = AccessRequest("front", Way.FACE, 0, "why", person.id)
+        with time_machine.travel(datetime.now(UTC) - timedelta(days)):
+            decisions.decide(site, refusal, portrait=lambda: b"picture")
     retention.expire_pictures(site)
     assert [event.has_picture for event in log.everything(site, EVERYTHING)] == [False, True]
     assert done_by_jobs(site) == [("deleted old pictures of refusals", "1")]

@@ -7,7 +7,9 @@ import pytest
 from accessctl.actor import COMMAND_LINE, Actor, Role
 from accessctl.demo.visitors import visitor
 from accessctl.errors import ForbiddenError, NotFoundError, UserError
-from accessctl.site import audit, entry, portraits
+from accessctl.policy.request import AccessRequest, Way
+from accessctl.site import audit, portraits
+from accessctl.site.doors import decisions
 from accessctl.site.enrollment import capture, enrollment, folders, photos, retraining
 from accessctl.site.enrollment.samples import examine
 from accessctl.site.enrollment.screening import Assurances
@@ -15,7 +17,6 @@ from accessctl.site.gallery import LiveGallery
 from accessctl.site.identification import identify
 from accessctl.site.people import erasure, people
 from accessctl.site.sources import Source
-from accessctl.store.events import Event, Kind, Outcome
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
 from accessctl.vision.quality import Flaw
@@ -109,8 +110,8 @@ def test_a_guided_capture_refuses_somebody_else(gallery, member):
 def refused_attempt(site, seen, reason="unknown"):
     site.config_file.write_text("retention.stranger_picture_hours = 1")
     vars(site).pop("settings", None)
-    claim = Event("front", Kind.VISIT, Outcome.REFUSED, reason)
-    return entry.decide(site, claim, portrait=lambda: portraits.pack(seen)).number
+    claim = AccessRequest("front", Way.FACE, 0, reason)
+    return decisions.decide(site, claim, portrait=lambda: portraits.pack(seen)).number
 
 
 def test_an_attempt_of_somebody_else_is_added_only_when_confirmed(gallery, member):

@@ -14,8 +14,8 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-
 from accessctl.access.rules import Mode
+
 from accessctl.config.hours import Hours
 from accessctl.demo.visitors import orl_photo
 from accessctl.site import (

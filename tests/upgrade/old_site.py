@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from accessctl.access.rules import Mode
 from accessctl.actor import COMMAND_LINE
-from accessctl.site import audit, entry, log
+from accessctl.policy.records import Mode
+from accessctl.site import audit, log
+from accessctl.site.doors import modes
 from accessctl.site.enrollment import photos
 from accessctl.site.people import people, pins, rules
 from accessctl.site.staff import admins, tokens
@@ -55,6 +56,9 @@ def assert_whole(site, folder):
         return [{name: row[name] for name in then[0]} for row in now] == then
 
     assert same_fields(map(asdict, people.everybody(site)), facts["people"])
+    for row in facts["log"]:
+        if row["relay"] == "ordered":
+            row |= {"outcome": "unconfirmed", "granted": False}
     assert same_fields(map(log.as_row, log.everything(site, log.EVERYTHING)), facts["log"])
     zoe = people.named(site, "Zoë")
     assert pins.holder_of(site, facts["pin"]) == zoe.id
@@ -72,5 +76,6 @@ def assert_whole(site, folder):
         ("back", "Mon-Fri 22:00-06:00")
     ]
     assert list(schedule.holidays.values()) == ["Christmas Eve"]
-    assert [entry.mode_of(site, door) for door in ("front", "back")] == [Mode.NORMAL, Mode.LOCKDOWN]
+    assert [modes.mode_of(site, door) for door in ("front", "back")] == [Mode.NORMAL, Mode.LOCKDOWN]
+    assert rules.sharing(site) == {"front": True, "back": True}
     assert str(site.zone) == "Europe/Prague"

@@ -85,5 +85,5 @@ def test_a_clip_gives_a_few_different_faces_of_one_person():
 def test_a_camera_that_sees_nothing_is_noticed(image, fault):
     watch = PictureWatch()
     for frame in timed(map(image, range(40)), rate=1):
-        watch.see(frame)
+        watch.observe(frame)
     assert fault in watch.fault if fault else watch.fault is None

@@ -1,5 +1,6 @@
 """What a large gallery costs: frames, answers, changes and enrollment."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,17 +14,18 @@ from accessctl.bench.speed.crowd import faces_of
 from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, spread
 from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
 from accessctl.bench.speed.workbench import Workbench
+from accessctl.policy.request import AccessRequest, Way
 from accessctl.recognition.blocks import CLEAR
 from accessctl.recognition.match import Occlusion
 from accessctl.service.service import Service
-from accessctl.site import entry, portraits
+from accessctl.site import portraits
+from accessctl.site.doors import decisions
 from accessctl.site.enrollment import enrollment, folders
 from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
-from accessctl.store.events import Event, Kind, Outcome
 
 NO_CAMERA = 'doors.front.camera = "none.mp4"'
 
@@ -122,9 +124,8 @@ def _add(service: Service, other: LiveGallery, examined: Examined) -> None:
 
 def _suspend(service: Service, other: Site, person_id: str) -> None:
     people.change(other, COMMAND_LINE, person_id, suspended=True)
-    assert not entry.rehearse(
-        service.site, Event("front", Kind.VISIT, Outcome.GRANTED, "", person_id)
-    ).granted
+    request = AccessRequest("front", Way.FACE, math.inf, "recognized", person_id, is_verified=True)
+    assert not decisions.rehearse(service.site, request).allowed
 
 
 def _erase(service: Service, other: Site, person_id: str) -> None:

@@ -1,4 +1,4 @@
-"""One driver for each kind of relay. Every call is one try, with a time limit."""
+"""One driver for each kind of relay. Every order is one try, with a total time limit."""
 
 from accessctl.config import devices
 from accessctl.config.integrations import MqttSettings
@@ -6,7 +6,7 @@ from accessctl.hardware.relays.relay import Relay, SimulatedRelay
 
 
 def make_relay(door: str, settings: devices.LockSettings, mqtt: MqttSettings | None) -> Relay:
-    """Touches no hardware. Each driver's libraries load only where it is used."""
+    """Touches no hardware, and cannot fail. Each driver's libraries load only where it is used."""
     match settings:
         case devices.SimulatedLock():
             return SimulatedRelay(door)

@@ -5,10 +5,14 @@ import time
 from abc import ABC, abstractmethod
 
 from accessctl.errors import UserError
+from accessctl.hardware.deadlines import Caller, check_in_time
 
-PATIENCE_SECONDS = 1.5
+SEND_TIMEOUT = 2.0
+"""An order that has not gone out after this many seconds never will."""
+ANSWER_TIMEOUT = 1.5
+"""How much longer the relay has to answer. No order takes longer than the two together."""
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class RelayError(UserError):
@@ -16,38 +20,50 @@ class RelayError(UserError):
 
 
 class Relay(ABC):
+    """A relay's driver. Each order is one try, which returns or raises within a total time limit."""
+
     takes_lock_orders = True
     lock_again_seconds = 30.0
     """Repeating the order locks a relay that missed it, and finds a dead one before a member does."""
 
-    @abstractmethod
-    def unlock(self, seconds: float, deadline: float) -> None:
-        """Switch on, arming any timer that the relay has. Send nothing after the monotonic deadline."""
+    def __init__(self) -> None:
+        self._unlocking, self._locking = Caller(), Caller()
 
-    @abstractmethod
+    def unlock(self, seconds: float, deadline: float) -> None:
+        """Switch on, arming any timer that the relay has. Nothing is sent after the monotonic deadline."""
+        send_by = min(deadline, time.monotonic() + SEND_TIMEOUT)
+        check_in_time(send_by)
+        self._unlocking.call(lambda: self._switch_on(seconds, send_by), send_by + ANSWER_TIMEOUT)
+
     def lock(self) -> None:
-        """Switch off. Harmless when it is off already."""
+        """Switch off. This is harmless when the relay is off already."""
+        send_by, may_be_overtaken = time.monotonic() + SEND_TIMEOUT, self._unlocking.is_busy
+        self._locking.call(lambda: self._switch_off(send_by), send_by + ANSWER_TIMEOUT)
+        if may_be_overtaken:
+            raise RelayError("an earlier order to unlock still hangs")
 
     def release(self) -> None:  # noqa: B027
         """Let go of the device."""
 
+    @abstractmethod
+    def _switch_on(self, seconds: float, send_by: float) -> None: ...
 
-def check_in_time(deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise RelayError("it could not be reached in time")
+    @abstractmethod
+    def _switch_off(self, send_by: float) -> None: ...
 
 
 class SimulatedRelay(Relay):
     def __init__(self, door: str) -> None:
+        super().__init__()
         self._door = door
         self.is_on = False
 
-    def unlock(self, seconds: float, deadline: float) -> None:
+    def _switch_on(self, seconds: float, send_by: float) -> None:
         if not self.is_on:
-            log.info("%s: [simulated lock] UNLOCKED", self._door)
+            logger.info("%s: [simulated lock] UNLOCKED", self._door)
         self.is_on = True
 
-    def lock(self) -> None:
+    def _switch_off(self, send_by: float) -> None:
         if self.is_on:
-            log.info("%s: [simulated lock] locked", self._door)
+            logger.info("%s: [simulated lock] locked", self._door)
         self.is_on = False

@@ -1,34 +1,39 @@
 """Relays that take orders over HTTP: Shelly, Tasmota, and any other."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import httpx
 
 from accessctl.config.devices import HttpLock, ShellyLock, TasmotaLock
-from accessctl.hardware.relays.relay import PATIENCE_SECONDS, Relay, RelayError, check_in_time
+from accessctl.hardware.deadlines import http_deadlines
+from accessctl.hardware.relays.relay import ANSWER_TIMEOUT, Relay, RelayError
 
 
 class _WebRelay(Relay):
     def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self._options = options
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        """Made by the first order, so that settings which httpx refuses are a fault of this relay alone."""
         # A proxy named in the environment has no business between a door and its relay, and a small
         # relay drops idle connections without saying so.
         limits = httpx.Limits(max_keepalive_connections=0)
-        self._client = httpx.Client(timeout=PATIENCE_SECONDS, trust_env=False, limits=limits, **options)
+        return httpx.Client(timeout=ANSWER_TIMEOUT, trust_env=False, limits=limits, **self._options)
 
     def release(self) -> None:
-        self._client.close()
+        if client := self.__dict__.pop("_client", None):
+            client.close()
 
-    def _call(self, url: str, deadline: float, method: str = "GET", **options: Any) -> httpx.Response:
-        def before_sending(step: str, details: object) -> None:
-            # Looking up a name has no time limit, so the deadline is checked after it.
-            if step.endswith("send_request_headers.started"):
-                check_in_time(deadline)
-
+    def _call(self, url: str, send_by: float, method: str = "GET", **options: Any) -> httpx.Response:
         try:
-            response = self._client.request(method, url, extensions={"trace": before_sending}, **options)
+            with http_deadlines(send_by, send_by + ANSWER_TIMEOUT) as extensions:
+                response = self._client.request(method, url, extensions=extensions, **options)
         except httpx.TimeoutException:
-            raise RelayError(f"no answer within {PATIENCE_SECONDS:g} seconds") from None
+            raise RelayError("no answer in time") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise RelayError(f"it cannot be reached ({type(error).__name__})") from None
         if not response.is_success:
@@ -36,9 +41,9 @@ class _WebRelay(Relay):
             raise RelayError(f"it answered HTTP {response.status_code}{hint}")
         return response
 
-    def _ask(self, url: str, deadline: float, **query: Any) -> dict[str, Any]:
+    def _ask(self, url: str, send_by: float, **query: Any) -> dict[str, Any]:
         try:
-            return dict(self._call(url, deadline, params=query).json())
+            return dict(self._call(url, send_by, params=query).json())
         except (ValueError, TypeError):
             raise RelayError("its answer is not what this kind of relay gives") from None
 
@@ -52,14 +57,14 @@ class ShellyRelay(_WebRelay):
         super().__init__(base_url=f"http://{settings.host}", auth=auth)
         self._channel = settings.channel
 
-    def unlock(self, seconds: float, deadline: float) -> None:
-        self._switch(deadline, on=True, toggle_after=round(seconds, 1))
+    def _switch_on(self, seconds: float, send_by: float) -> None:
+        self._switch(send_by, on=True, toggle_after=round(seconds, 1))
 
-    def lock(self) -> None:
-        self._switch(math.inf, on=False)
+    def _switch_off(self, send_by: float) -> None:
+        self._switch(send_by, on=False)
 
-    def _switch(self, deadline: float, **order: Any) -> None:
-        if "was_on" not in self._ask("/rpc/Switch.Set", deadline, id=self._channel, **order):
+    def _switch(self, send_by: float, **order: Any) -> None:
+        if "was_on" not in self._ask("/rpc/Switch.Set", send_by, id=self._channel, **order):
             raise RelayError("the Shelly did not confirm")
 
 
@@ -72,25 +77,25 @@ class TasmotaRelay(_WebRelay):
         self._channel = settings.channel
         self._starts_off = False
 
-    def unlock(self, seconds: float, deadline: float) -> None:
+    def _switch_on(self, seconds: float, send_by: float) -> None:
         timer = f"PulseTime{self._channel}"
-        if timer not in self._command(f"{timer} {pulse_time(seconds)}", deadline):
+        if timer not in self._command(f"{timer} {pulse_time(seconds)}", send_by):
             raise RelayError("Tasmota did not set its timer: check its password")
-        self._power("ON", deadline)
+        self._power("ON", send_by)
 
-    def lock(self) -> None:
-        self._power("OFF", math.inf)
+    def _switch_off(self, send_by: float) -> None:
+        self._power("OFF", send_by)
         if not self._starts_off:
             # By default it would come back on after a power cut during a pulse.
-            self._starts_off = "PowerOnState" in self._command("PowerOnState 0", math.inf)
+            self._starts_off = "PowerOnState" in self._command("PowerOnState 0", send_by)
 
-    def _power(self, state: str, deadline: float) -> None:
-        answer = self._command(f"Power{self._channel} {state}", deadline)
+    def _power(self, state: str, send_by: float) -> None:
+        answer = self._command(f"Power{self._channel} {state}", send_by)
         if answer.get(f"POWER{self._channel}", answer.get("POWER")) != state:
             raise RelayError(f"Tasmota did not confirm {state}: check its channel and password")
 
-    def _command(self, command: str, deadline: float) -> dict[str, Any]:
-        return self._ask("/cm", deadline, **self._login, cmnd=command)
+    def _command(self, command: str, send_by: float) -> dict[str, Any]:
+        return self._ask("/cm", send_by, **self._login, cmnd=command)
 
 
 def pulse_time(seconds: float) -> int:
@@ -107,10 +112,10 @@ class HttpRelay(_WebRelay):
         self._settings = settings
         self.takes_lock_orders = settings.lock_url is not None
 
-    def unlock(self, seconds: float, deadline: float) -> None:
+    def _switch_on(self, seconds: float, send_by: float) -> None:
         url = self._settings.unlock_url.get_secret_value().replace("{seconds}", str(math.ceil(seconds)))
-        self._call(url, deadline, self._settings.method)
+        self._call(url, send_by, self._settings.method)
 
-    def lock(self) -> None:
+    def _switch_off(self, send_by: float) -> None:
         if self._settings.lock_url:
-            self._call(self._settings.lock_url.get_secret_value(), math.inf, self._settings.method)
+            self._call(self._settings.lock_url.get_secret_value(), send_by, self._settings.method)

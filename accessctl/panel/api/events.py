@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import make_dataclass
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 from flask import Response, request
 from pydantic import BaseModel, Field
@@ -24,7 +24,7 @@ _HEARTBEAT_SECONDS = 1
 
 api = api_blueprint("events_api")
 
-_TYPES = get_type_hints(Event) | {"granted": bool}
+_TYPES = get_type_hints(Event) | {"granted": bool, "decision": Literal["allowed", "refused"] | None}
 Entry: Any = make_dataclass("Entry", [(name, _TYPES[name]) for name in log.FIELDS])
 
 

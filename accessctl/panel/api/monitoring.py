@@ -11,20 +11,22 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
-from accessctl.access.rules import Mode
 from accessctl.actor import Role
+from accessctl.hardware.lock import LockState
 from accessctl.panel.api.models import api_blueprint, media
 from accessctl.panel.guard import access_to, allow
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import panel, service, site
+from accessctl.policy.records import Mode
 from accessctl.service.alarms import Alarm
 from accessctl.service.door import DoorStatus
 from accessctl.site.people import people
 
 _DOOR_GAUGES = {
     "camera_ok": "Whether the camera sends a usable picture.",
+    "recognizer_ok": "Whether the recognizer is loaded.",
     "frames_a_second": "Frames that the door looks at.",
-    "unlocked": "Whether the lock is released.",
+    "unlocked": "Whether the lock is released. Missing while that is unknown.",
     "open": "Whether the door contact says that it is open.",
 }
 
@@ -88,8 +90,10 @@ def _door_metrics(doors: list[DoorStatus]) -> Iterator[Metric]:
             if (value := getattr(door, name)) is not None:
                 gauge.add_metric([door.id], value)
         yield gauge
-    modes = GaugeMetricFamily("accessctl_door_mode", "1 for the door's mode.", labels=["door", "mode"])
-    for door in doors:
-        for mode in Mode:
-            modes.add_metric([door.id, mode], door.mode is mode)
-    yield modes
+    for name, choices in (("mode", list(Mode)), ("lock_state", list(LockState))):
+        meaning = f"1 for the door's {name.replace('_', ' ')}."
+        gauge = GaugeMetricFamily(f"accessctl_door_{name}", meaning, labels=["door", name])
+        for door in doors:
+            for choice in choices:
+                gauge.add_metric([door.id, str(choice)], getattr(door, name) is choice)
+        yield gauge

@@ -9,9 +9,12 @@ from accessctl.actor import Role
 from accessctl.panel.guard import actor, allow
 from accessctl.panel.replies import go
 from accessctl.panel.state import service, site
-from accessctl.site import entry, log
+from accessctl.site import log
+from accessctl.site.doors import modes
+from accessctl.site.doors.alarms import LATCHING
 from accessctl.site.enrollment import photos
 from accessctl.site.log import EVERYTHING, Outcome
+from accessctl.site.people import rules
 from accessctl.site.upkeep import checklist as steps
 from accessctl.site.upkeep import retention
 
@@ -26,6 +29,14 @@ class Hour:
     start: datetime
     granted: int
     refused: int
+    shadow: int
+    failed: int
+    unconfirmed: int
+
+    @property
+    def unopened(self) -> int:
+        """Allowed, but not known to have unlocked the door."""
+        return self.shadow + self.failed + self.unconfirmed
 
 
 @pages.get("/")
@@ -35,11 +46,13 @@ def show() -> str:
     return render_template(
         "dashboard.html",
         # The door itself learns of a new mode a moment after it is set.
-        doors=[replace(door.status(), mode=entry.mode_of(site, door.id)) for door in service.doors.values()],
+        doors=[replace(door.status(), mode=modes.mode_of(site, door.id)) for door in service.doors.values()],
         alarms=service.alarms.active(),
+        latching=LATCHING,
+        new_doors=[door for door, answer in rules.sharing(site).items() if answer is None],
         events=log.latest(site, EVERYTHING, _LATEST),
         hours=hours,
-        busiest=max(hour.granted + hour.refused for hour in hours),
+        busiest=max(hour.granted + hour.refused + hour.unopened for hour in hours),
         done=None if steps.is_dismissed(site) else _done(),
         doubtful=photos.count_doubtful_records(site),
         erasures=retention.announced_erasures(site),
@@ -74,7 +87,5 @@ def _last_day() -> list[Hour]:
     this_hour = datetime.now(site.zone).replace(minute=0, second=0, microsecond=0).astimezone(UTC)
     periods = [(this_hour - ago * _HOUR, this_hour - (ago - 1) * _HOUR) for ago in range(23, -1, -1)]
     starts = [start.astimezone(site.zone) for start, _ in periods]
-    granted, refused = (
-        log.count_between(site, outcome, periods) for outcome in (Outcome.GRANTED, Outcome.REFUSED)
-    )
-    return list(map(Hour, starts, granted, refused))
+    outcomes = (Outcome.GRANTED, Outcome.REFUSED, Outcome.SHADOW, Outcome.FAILED, Outcome.UNCONFIRMED)
+    return list(map(Hour, starts, *(log.count_between(site, outcome, periods) for outcome in outcomes)))

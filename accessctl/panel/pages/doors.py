@@ -1,25 +1,23 @@
-"""Watching a door, unlocking it, and setting its mode."""
+"""Watching a door, unlocking it, setting its mode and rules, and acknowledging its alarms."""
 
-import time
 from typing import Any
 
 import numpy as np
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify, request, url_for
 
-from accessctl.access.rules import Mode
 from accessctl.actor import Role
 from accessctl.errors import UserError
-from accessctl.panel import live
-from accessctl.panel.guard import allow, note
+from accessctl.panel import live, timing, wording
+from accessctl.panel.guard import actor, allow
 from accessctl.panel.inputs import Input
+from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import entry, log
-from accessctl.site.log import Event, Relay
-from accessctl.site.people import people
+from accessctl.policy.records import Mode
+from accessctl.service.door import Door
+from accessctl.site.doors import alarms, modes
+from accessctl.site.people import people, rules
 from accessctl.site.upkeep import checklist
 from accessctl.visits.watcher import Visitor
-
-_RELAY_TIMEOUT = 5
 
 pages = Blueprint("doors", __name__, url_prefix="/doors/<door_id>")
 
@@ -28,15 +26,19 @@ class ModeForm(Input):
     mode: Mode
 
 
+class RulesForm(Input):
+    shared: bool
+
+
 @pages.get("/view")
 @allow(Role.VIEWER, Slow.VIEW)
 def view(door_id: str) -> Response:
     panel.await_next_picture()
-    lookout = service.door(door_id).lookout
-    seen = lookout.view
+    door = service.door(door_id)
+    seen = door.lookout.view
     scene = {
         "width": seen.frame.image.shape[1] if seen else 0,
-        "faces": [_drawn(visitor) for visitor in seen.scene.visitors] if seen else [],
+        "faces": [_drawn(door, visitor) for visitor in seen.scene.visitors] if seen else [],
     }
     return live.picture_with(seen, scene)
 
@@ -45,14 +47,11 @@ def view(door_id: str) -> Response:
 @allow(Role.ADMIN)
 def unlock(door_id: str) -> Response:
     door = service.door(door_id)
-    event = door.unlock("the panel")
-    if not event.granted:
+    event = door.unlock(actor(), timing.sent_at())
+    if not event.allowed:
         raise UserError(f"Not unlocked: {event.reason}.")
-    if event.relay is Relay.SHADOW:
-        raise UserError("Not unlocked: in shadow mode nothing unlocks.")
-    note("unlocked a door", detail=door_id)
-    if _answer_of_relay(event) is not Relay.FIRED:
-        raise UserError("The lock's relay did not answer. The dashboard's alarm says why.")
+    if event.relay and not event.granted:
+        raise UserError(f"{wording.RELAY[event.relay]}.")
     checklist.note_lock_tested(site, door_id)
     return jsonify(say=f"Unlocked for {door.settings.unlock_seconds:g} seconds.")
 
@@ -61,26 +60,47 @@ def unlock(door_id: str) -> Response:
 @allow(Role.ADMIN)
 def set_mode(door_id: str) -> Response:
     mode = ModeForm.of(request.form).mode
-    entry.set_mode(site, door_id, mode)
-    note("set a door's mode", detail=f"{door_id}: {mode}")
+    modes.set_mode(site, actor(), door_id, mode)
     return jsonify(say=f"{site.settings.door_name(door_id)} is in {mode} mode.")
 
 
-def _answer_of_relay(event: Event) -> Relay | None:
-    give_up = time.monotonic() + _RELAY_TIMEOUT
-    while event.relay == Relay.ORDERED and time.monotonic() < give_up:
-        time.sleep(0.03)
-        event = log.get(site, event.number)
-    return event.relay and Relay(event.relay)
+@pages.post("/rules")
+@allow(Role.ADMIN)
+def share_rules(door_id: str) -> Response:
+    shared = RulesForm.of(request.form).shared
+    rules.share_rules(site, actor(), door_id, shared)
+    name = site.settings.door_name(door_id)
+    if shared:
+        return go(url_for("rules.show"), f"The hours for every door now apply at {name}.")
+    return go(url_for("rules.show"), f"{name} opens only for groups that you give hours at that door.")
 
 
-def _drawn(visitor: Visitor) -> dict[str, Any]:
+@pages.post("/acknowledge")
+@allow(Role.ADMIN)
+def acknowledge(door_id: str) -> Response:
+    alarms.acknowledge(site, actor(), door_id, request.form.get("alarm"))
+    service.alarms.write_to_log()
+    return jsonify(say="Acknowledged.")
+
+
+def _judgement(door: Door, visitor: Visitor) -> tuple[str, str]:
+    """A tone and a remark. A face that passed is drawn with the outcome that the log has for it."""
+    if not (verdict := visitor.verdict):
+        return "prompt", str(visitor.prompt)
+    if not verdict.passed:
+        return "bad", str(verdict.reason)
+    if door.keypad.awaits_pin_of(verdict.person):
+        return "prompt", "waiting for their PIN"
+    if not (event := door.decision_on(verdict.person)):
+        return "prompt", "not decided"
+    tone, label = wording.outcome(event)
+    return tone, "" if event.granted else label.lower() if event.allowed else event.reason
+
+
+def _drawn(door: Door, visitor: Visitor) -> dict[str, Any]:
     match, verdict = visitor.match, visitor.verdict
     name = people.name_of(site, verdict.person if verdict else match.person if match else None)
-    if verdict:
-        tone, remark = ("good", "") if verdict.passed else ("bad", str(verdict.reason))
-    else:
-        tone, remark = "prompt", str(visitor.prompt)
+    tone, remark = _judgement(door, visitor)
     # The match's own blocks lie where the face was then, and it may have moved since.
     descriptor = service.gallery.edition.model.descriptor
     blocks = descriptor.outlines(visitor.face.landmarks, match.occlusion) if match and match.blocks else ()

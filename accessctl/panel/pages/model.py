@@ -39,7 +39,7 @@ def show() -> str:
         fetcher=service.fetcher,
         fetching=service.fetcher.state,
         missing=service.fetcher.missing(),
-        learned=checklist.has_learned_model(service.gallery),
+        learned=(gallery := service.loader.loaded) and checklist.has_learned_model(gallery),
     )
 
 

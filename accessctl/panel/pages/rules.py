@@ -34,7 +34,11 @@ class HolidayForm(Input):
 def show() -> str:
     schedule = rules.schedule(site)
     return render_template(
-        "rules.html", groups=schedule.groups, rules=schedule.rules, holidays=schedule.holidays
+        "rules.html",
+        groups=schedule.groups,
+        rules=schedule.rules,
+        holidays=schedule.holidays,
+        sharing=rules.sharing(site),
     )
 
 

@@ -1,7 +1,7 @@
 // Keeps a canvas showing a door's camera, with what the door sees drawn on it.
 import { ask, pause } from "./server.js";
 
-const COLOURS = { good: "#5fe39a", bad: "#ff8f84", prompt: "#ffffff" };
+const COLOURS = { good: "#5fe39a", bad: "#ff8f84", warn: "#ffd166", plain: "#c9d6d3", prompt: "#ffffff" };
 
 // "tell" is given each scene, or null and the error when there is none.
 export async function watch(canvas, milliseconds, tell = () => {}) {

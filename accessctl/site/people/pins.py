@@ -8,8 +8,8 @@ import re
 import secrets
 from datetime import UTC, datetime, timedelta
 
-from accessctl.access.rules import Refusal
 from accessctl.actor import Actor, Role
+from accessctl.policy.decision import Refusal
 from accessctl.site import audit
 from accessctl.site.hashing import hash_secret, verify_secret
 from accessctl.site.people.people import existing

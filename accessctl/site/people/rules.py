@@ -1,6 +1,6 @@
-"""Groups, their weekly rules, and holidays."""
+"""Groups, their weekly rules, the doors at which those apply, and holidays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from sqlalchemy import Connection
@@ -11,7 +11,7 @@ from accessctl.errors import NotFoundError, UserError
 from accessctl.site import audit
 from accessctl.site.people.people import check_day
 from accessctl.site.site import Site
-from accessctl.store import rules
+from accessctl.store import doors, rules
 from accessctl.store.names import clean_name, name_key
 from accessctl.store.rules import Group as Group
 from accessctl.store.rules import Rule
@@ -36,6 +36,23 @@ def schedule(site: Site) -> Schedule:
         return Schedule(
             rules.all_groups(connection), rules.all_rules(connection), rules.all_holidays(connection)
         )
+
+
+def sharing(site: Site) -> dict[str, bool | None]:
+    """For each door, whether the rules for every door apply to it. None if no admin has said yet."""
+    with site.db.read() as connection:
+        return {door: doors.get(connection, door).shares_rules for door in site.door_ids}
+
+
+def share_rules(site: Site, actor: Actor, door: str, shares_rules: bool) -> None:
+    """Say whether the rules for every door apply to this one. Rules that name it always do."""
+    actor.require(Role.ADMIN)
+    site.check_door(door)
+    with site.db.write() as connection:
+        if (state := doors.get(connection, door)).shares_rules is not shares_rules:
+            doors.put(connection, replace(state, shares_rules=shares_rules))
+            answer = "the rules for every door" if shares_rules else "only its own rules"
+            audit.record(connection, actor, "chose a door's rules", detail=f"{door}: {answer}")
 
 
 def add_group(site: Site, actor: Actor, name: str) -> str:
@@ -67,6 +84,8 @@ def add_rule(
     with site.db.write() as connection:
         rule_id = rules.add_rule(connection, _existing(connection, group_id).id, door, hours, on_holidays)
         audit.record(connection, actor, "added hours", detail=_described(connection, rule_id))
+        if door and (state := doors.get(connection, door)).shares_rules is None:
+            doors.put(connection, replace(state, shares_rules=False))
     return rule_id
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from accessctl.actor import SERVICE, Actor, Role
 from accessctl.errors import StoreError, UserError
-from accessctl.site import audit, entry
+from accessctl.site import audit
+from accessctl.site.doors import clock
 from accessctl.site.site import Site
 from accessctl.site.upkeep import archive, retention
 from accessctl.store.database import Database
@@ -42,7 +43,7 @@ def back_up_nightly(site: Site) -> None:
         settings.folder.mkdir(0o700, exist_ok=True)
         site.db.verify()
         archive.write(site, site.db, newest := settings.folder / archive.automatic_name(".zip"))
-    if entry.clock_fault(site):
+    if clock.fault(site):
         return
     days = retention.period_in_force(site, "automatic backups", settings.days or _DAYS_WHEN_OFF)
     old = [

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from accessctl import shipped
 from accessctl.actor import Actor, Role
-from accessctl.config.file import read_toml
-from accessctl.config.settings import Settings, load_settings
+from accessctl.config.file import doors_in, read_toml
+from accessctl.config.settings import load_settings
 from accessctl.errors import StoreError, UserError
 from accessctl.published import NETWORKS
 from accessctl.site import audit, networks
@@ -16,7 +16,7 @@ from accessctl.site.people import erasure
 from accessctl.site.site import Site, sync, written_whole
 from accessctl.site.upkeep import archive, salvage
 from accessctl.site.upkeep.salvage import Salvage
-from accessctl.store import carry_over
+from accessctl.store import carry_over, doors
 from accessctl.store.database import Database
 
 REPLACED_CONFIG, UNUSED_CONFIG = "config.before-restore.toml", "config.from-backup.toml"
@@ -44,6 +44,7 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
             erasure.purge(restored, actor, erased, "again, in a backup that was restored")
             live, result.set_aside = _retire_live_data(site)
             with restored.write() as connection:
+                doors.add_first_doors(connection, _doors(scratch / archive.CONFIG))
                 kept = salvage.carry_over_withdrawals(live, connection) if site.has_data else Salvage()
                 carry_over.restart_expiries(connection)
                 carry_over.end_sessions(connection)
@@ -149,8 +150,7 @@ def _config_fault(site: Site) -> list[str]:
 
 
 def _doors(config: Path) -> set[str]:
-    doors = (_read(config) or {}).get("doors")
-    return set(doors if isinstance(doors, dict) and doors else Settings.model_fields["doors"].default)
+    return set(doors_in(_read(config) or {}))
 
 
 def _read(config: Path) -> dict[str, object] | None:

@@ -8,7 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 from sqlalchemy import Connection
 
 from accessctl.actor import SERVICE
-from accessctl.site import audit, entry
+from accessctl.site import audit
+from accessctl.site.doors import clock
 from accessctl.site.people import erasure
 from accessctl.site.site import Site
 from accessctl.store import audit as audit_log
@@ -67,7 +68,7 @@ def expire_pictures(site: Site) -> None:
 
 def expire_records(site: Site) -> None:
     """Old entries of the log and the audit log, and people whose last day is long past."""
-    if entry.clock_fault(site):
+    if clock.fault(site):
         return
     now = _cautious_now(site)
     today = now.astimezone(site.zone).date()

@@ -1,23 +1,22 @@
 """Keeps what was withdrawn since a backup withdrawn, as far as the live database can still be read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-from accessctl.access.rules import Mode
 from accessctl.errors import StoreError
-from accessctl.store import carry_over, facts
-from accessctl.store.carry_over import ADMINS, FACTS, MEMBERSHIPS, PEOPLE, TOKENS, Rows
+from accessctl.policy.records import Mode
+from accessctl.store import carry_over, doors, facts
+from accessctl.store.carry_over import ADMINS, ALARMS, DOORS, FACTS, MEMBERSHIPS, PEOPLE, TOKENS, Rows
 from accessctl.store.database import Database
 
 _MEANINGS = {
     PEOPLE: "suspensions, last days and PINs",
-    FACTS: "door modes",
+    DOORS: "door modes",
     ADMINS: "admins and passwords",
     TOKENS: "API tokens and kiosks",
 }
-_MODE = "mode:"
 
 
 @dataclass
@@ -36,7 +35,7 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
     """``live`` is None if it cannot be opened at all."""
     tables = {table: _read(live, table) for table in _MEANINGS}
     result = Salvage([meaning for table, meaning in _MEANINGS.items() if tables[table] is None])
-    live_facts = {row["name"]: row["value"] for row in tables[FACTS] or ()}
+    live_facts = {row["name"]: row["value"] for row in _read(live, FACTS) or ()}
     result.is_other_site = live_facts.get("site_id") not in (None, facts.get(restored, "site_id"))
 
     if (people := tables[PEOPLE]) is None:
@@ -48,9 +47,13 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
     if (memberships := _read(live, MEMBERSHIPS)) is not None:
         result.rejoined = carry_over.count_rejoined(restored, {row["id"] for row in people}, memberships)
 
-    for name, value in live_facts.items():
-        if name.startswith(_MODE) and (value == Mode.LOCKDOWN or not result.is_other_site):
-            facts.put(restored, name, value)
+    for row in tables[DOORS] or ():
+        if not result.is_other_site:
+            doors.put(restored, doors.DoorState(**row))
+        elif row["mode"] == Mode.LOCKDOWN:
+            lock_down(restored, row["id"])
+    if not result.is_other_site and (alarms := _read(live, ALARMS)) is not None:
+        carry_over.replace_rows(restored, ALARMS, alarms)
     for table in (ADMINS, TOKENS):
         if (rows := tables[table]) is not None:
             (carry_over.merge_rows if result.is_other_site else carry_over.replace_rows)(
@@ -60,7 +63,7 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
 
 
 def lock_down(restored: Connection, door_id: str) -> None:
-    facts.put(restored, _MODE + door_id, Mode.LOCKDOWN)
+    doors.put(restored, replace(doors.get(restored, door_id), mode=Mode.LOCKDOWN))
 
 
 def _read(live: Database | None, table: Table, row_id: str | None = None) -> Rows | None:

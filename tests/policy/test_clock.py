@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from accessctl.access.clock import SETTLING_SECONDS, ClockWatch
+from accessctl.policy.clock import SETTLING_SECONDS, ClockWatch
 
 NOON = datetime(2027, 6, 1, 12, tzinfo=UTC)
 YEAR = timedelta(days=365)

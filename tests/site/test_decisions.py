@@ -1,30 +1,34 @@
+import math
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
 import time_machine
 
-from accessctl.access.rules import Mode, Refusal
 from accessctl.actor import COMMAND_LINE
 from accessctl.config.hours import ALWAYS
 from accessctl.errors import UserError
 from accessctl.hardware import timekeeping
-from accessctl.site import entry, log
+from accessctl.policy.decision import Refusal
+from accessctl.policy.records import Mode
+from accessctl.policy.request import AccessRequest, Way
+from accessctl.site import log
+from accessctl.site.doors import clock, decisions, modes
 from accessctl.site.people import people, pins, rules
 from accessctl.site.site import Site
-from accessctl.site.upkeep import health
 from accessctl.store import events
-from accessctl.store.events import Event, Kind, Outcome, Relay
+from accessctl.store.events import Outcome, Relay
 
 
 @pytest.fixture
 def member(site):
-    site.config_file.write_text("[doors.front]\n[doors.lab]")
+    site.config_file.write_text("[doors.front]\n[doors.lab]\nhold_open = ['mon-sun 0:00-24:00']")
     return people.add(site, COMMAND_LINE, "Member")
 
 
-def attempt(site, person=None, door="front", kind=Kind.VISIT, **options):
-    claim = Event(door, kind, Outcome.GRANTED, "recognized", person and person.id)
-    return entry.decide(site, claim, **options)
+def attempt(site, person=None, door="front", way=Way.FACE, deadline=math.inf, **options):
+    actor = COMMAND_LINE if way is Way.REMOTE else None
+    request = AccessRequest(door, way, deadline, "recognized", person and person.id, True, actor)
+    return decisions.decide(site, request, **options)
 
 
 def test_the_log_holds_what_the_door_is_told(site, member):
@@ -37,7 +41,7 @@ def test_the_log_holds_what_the_door_is_told(site, member):
 
 def test_a_claim_with_nobody_behind_it_or_stale_evidence_opens_nothing(site, member):
     assert attempt(site).relay is None
-    stale = attempt(site, member, act_by=0)
+    stale = attempt(site, member, deadline=0)
     assert (stale.relay, stale.reason) == (None, Refusal.STALE)
 
 
@@ -45,7 +49,7 @@ def test_groups_open_only_their_doors(site, member):
     group = rules.add_group(site, COMMAND_LINE, "Lab")
     people.change(site, COMMAND_LINE, member.id, groups=[group])
     rules.add_rule(site, COMMAND_LINE, group, "lab", ALWAYS, on_holidays=False)
-    assert [attempt(site, member, door).granted for door in ("front", "lab")] == [False, True]
+    assert [attempt(site, member, door).allowed for door in ("front", "lab")] == [False, True]
     rules.add_holiday(site, COMMAND_LINE, datetime.now(site.zone).date(), "Closed")
     assert attempt(site, member, "lab").reason == Refusal.HOLIDAY
     rules.delete_group(site, COMMAND_LINE, group)
@@ -53,32 +57,31 @@ def test_groups_open_only_their_doors(site, member):
 
 
 def test_modes_belong_to_one_door_and_survive_a_restart(site, member):
-    entry.set_mode(site, "front", Mode.LOCKDOWN)
-    entry.set_mode(site, "lab", Mode.SHADOW)
+    modes.set_mode(site, COMMAND_LINE, "front", Mode.LOCKDOWN)
+    modes.set_mode(site, COMMAND_LINE, "lab", Mode.SHADOW)
     site.close()
     site = Site(site.folder)
-    kinds = (Kind.VISIT, Kind.PIN, Kind.REMOTE, Kind.HOLD_OPEN, Kind.EXIT)
-    assert [kind for kind in kinds if attempt(site, member, kind=kind).granted] == [Kind.EXIT]
-    assert {attempt(site, member, "lab", kind).relay for kind in kinds} == {Relay.SHADOW}
+    assert [way for way in Way if attempt(site, member, way=way).allowed] == [Way.EXIT]
+    assert {attempt(site, member, "lab", way).outcome for way in Way} == {Outcome.SHADOW}
     with pytest.raises(UserError, match="front, lab"):
-        entry.set_mode(site, "back", Mode.NORMAL)
+        modes.set_mode(site, COMMAND_LINE, "back", Mode.NORMAL)
 
 
 @pytest.mark.parametrize("days", [-400, 400])
 def test_timed_access_stops_while_the_clock_is_off_and_comes_back(site, member, days):
     people.change(site, COMMAND_LINE, member.id, valid_until=date(2099, 1, 1))
-    assert attempt(site, member).granted
+    assert attempt(site, member).allowed
     with time_machine.travel(datetime.now(UTC) + timedelta(days=days)):
         assert attempt(site, member).reason == Refusal.BAD_CLOCK
-    assert attempt(site, member).granted
+    assert attempt(site, member).allowed
 
 
 def test_an_event_from_the_future_can_be_overruled(site, member):
     with time_machine.travel(datetime.now(UTC) + timedelta(days=400)):
         attempt(site, member)
-    assert entry.clock_fault(site)
-    entry.trust_clock(site)
-    assert entry.clock_fault(site) is None
+    assert clock.fault(site)
+    clock.trust(site, COMMAND_LINE)
+    assert clock.fault(site) is None
 
 
 def test_a_pi_that_went_on_from_its_saved_time_is_doubted_until_somebody_vouches(site, tmp_path, monkeypatch):
@@ -86,15 +89,15 @@ def test_a_pi_that_went_on_from_its_saved_time_is_doubted_until_somebody_vouches
     monkeypatch.setattr(timekeeping, "HARDWARE_CLOCK", tmp_path / "rtc")
     monkeypatch.setattr(timekeeping, "SAVED_TIMES", [tmp_path])
     monkeypatch.setattr(timekeeping, "is_synchronized", lambda: False)
-    health.check_timekeeping(site)
-    assert "not been set" in entry.clock_fault(site)
-    entry.trust_clock(site)
-    health.check_timekeeping(site)
-    assert entry.clock_fault(site) is None
+    clock.check_timekeeping(site)
+    assert "not been set" in clock.fault(site)
+    clock.trust(site, COMMAND_LINE)
+    clock.check_timekeeping(site)
+    assert clock.fault(site) is None
 
 
 def test_only_refused_members_pictures_are_kept_and_only_so_many(site, member, monkeypatch):
-    monkeypatch.setattr(entry, "MAX_PICTURES", 2)
+    monkeypatch.setattr(decisions, "MAX_PICTURES", 2)
     attempt(site, member, portrait=lambda: b"granted")
     attempt(site, portrait=lambda: b"stranger")
     assert not any(event.has_picture for event in log.everything(site, events.EVERYTHING))

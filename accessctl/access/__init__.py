@@ -1,1 +1,0 @@
-"""Pure rules about who may enter and when. Time is always an argument."""

@@ -1,0 +1,53 @@
+"""Reads only the locks from config.toml, so that no other mistake in it can keep a door from locking."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from accessctl.config.devices import LockSettings, SimulatedLock
+from accessctl.config.door import DoorSettings
+from accessctl.config.file import doors_in, read_toml
+from accessctl.config.integrations import MqttSettings
+from accessctl.config.section import Section
+from accessctl.config.settings import explain
+from accessctl.errors import UserError
+
+_ADDRESS_KEYS = {"kind", "chip", "line", "port", "host", "channel", "topic", "lock_url"}
+
+
+class Wiring(Section):
+    """All that it takes to reach one lock."""
+
+    lock: LockSettings = Field(default_factory=SimulatedLock)
+    mqtt: MqttSettings | None = None
+
+    @property
+    def address(self) -> tuple[object, ...]:
+        """The same for two settings that reach the same relay."""
+        broker = self.mqtt and (self.mqtt.host, self.mqtt.port)
+        return (broker, *(value for key, value in self.lock if key in _ADDRESS_KEYS))
+
+
+def read_locks(path: Path, folder: Path) -> dict[str, Wiring | UserError]:
+    """Each door's lock, or what is wrong with its settings. Relative paths start at ``folder``."""
+    config = read_toml(path)
+    return {
+        door: _wiring(section, config.get("mqtt", {}), folder) for door, section in doors_in(config).items()
+    }
+
+
+def _wiring(door: Any, mqtt: Any, folder: Path) -> Wiring | UserError:
+    match door:
+        case {"lock": {"kind": "mqtt"} as lock}:
+            wanted = {"lock": lock, "mqtt": mqtt}
+        case {"lock": lock}:
+            wanted = {"lock": lock}
+        case dict() if door.keys() <= DoorSettings.model_fields.keys():
+            wanted = {}
+        case _:
+            return UserError("its section has a mistake and no lock. Is the word lock misspelled?")
+    try:
+        return Wiring.model_validate(wanted, context=folder)
+    except ValidationError as error:
+        return UserError("; ".join(map(explain, error.errors())))

@@ -1,0 +1,101 @@
+"""Turns an access request into a decision, which is a refusal unless a rule allows the request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from accessctl.actor import Role
+from accessctl.policy.records import Mode, Moment, Permit, Records, Standing
+from accessctl.policy.request import AccessRequest, Way
+
+
+class Refusal(StrEnum):
+    LOCKDOWN = "lockdown"
+    ERASED = "no longer enrolled"
+    SUSPENDED = "suspended"
+    NOT_YET_VALID = "not yet valid"
+    EXPIRED = "expired"
+    WRONG_DOOR = "no access to this door"
+    OUTSIDE_HOURS = "outside allowed hours"
+    HOLIDAY = "holiday"
+    BAD_CLOCK = "the clock is wrong"
+    STALE = "the request was too old to act on"
+    NOT_AN_ADMIN = "only an admin may unlock"
+    NO_PIN = "no PIN entered"
+    NO_RIGHT_PIN = "no right PIN entered"
+    WRONG_PIN = "wrong PIN"
+    PIN_LOCKED = "too many wrong PINs"
+    FACE_FIRST = "show your face first"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    reason: str
+    rule: str | None = None
+    """The rule that allows the request, in words. Without one, the decision is a refusal."""
+    is_shadow: bool = False
+
+    @property
+    def allowed(self) -> bool:
+        return self.rule is not None
+
+    @property
+    def unlocks(self) -> bool:
+        return self.allowed and not self.is_shadow
+
+
+def decide(request: AccessRequest, records: Records, now: Moment) -> Decision:
+    if request.way not in (Way.EXIT, Way.REMOTE, Way.HOLD_OPEN) and not request.is_verified:
+        return Decision(request.reason)
+    found = _find_rule(request, records, now)
+    if isinstance(found, Refusal):
+        return Decision(found)
+    if now.monotonic > request.deadline:
+        return Decision(Refusal.STALE)
+    return Decision(request.reason, found, records.mode is Mode.SHADOW)
+
+
+def _find_rule(request: AccessRequest, records: Records, now: Moment) -> Refusal | str:
+    if request.way is Way.EXIT:
+        return "anybody may leave"
+    if records.mode is Mode.LOCKDOWN:
+        return Refusal.LOCKDOWN
+    if request.way is Way.REMOTE:
+        is_admin = request.actor is not None and request.actor.role.includes(Role.ADMIN)
+        return "an admin may unlock" if is_admin else Refusal.NOT_AN_ADMIN
+    if request.way is Way.HOLD_OPEN:
+        permits = [Permit(hours, on_holidays=False) for hours in records.hold_open]
+        return _find_hours(permits, records, now) if now.is_clock_trusted else Refusal.BAD_CLOCK
+    if records.standing is None:
+        return Refusal.ERASED
+    return _find_fault(records.standing, now) or _find_hours(records.standing.permits, records, now)
+
+
+def _find_fault(standing: Standing, now: Moment) -> Refusal | None:
+    if standing.suspended:
+        return Refusal.SUSPENDED
+    if not standing.permits:
+        return Refusal.WRONG_DOOR
+    if not now.is_clock_trusted and _is_timed(standing):
+        return Refusal.BAD_CLOCK
+    if standing.valid_from and now.local.date() < standing.valid_from:
+        return Refusal.NOT_YET_VALID
+    if standing.valid_until and now.local.date() > standing.valid_until:
+        return Refusal.EXPIRED
+    return None
+
+
+def _find_hours(permits: Sequence[Permit], records: Records, now: Moment) -> Refusal | str:
+    """Hours that run past midnight belong to the day on which they began, holiday or not."""
+    refusal = Refusal.OUTSIDE_HOURS
+    for permit in permits:
+        if first_day := permit.hours.began_on(now.local):
+            if permit.on_holidays or first_day not in records.holidays:
+                return f"the hours {permit.hours}"
+            refusal = Refusal.HOLIDAY
+    return refusal
+
+
+def _is_timed(standing: Standing) -> bool:
+    unlimited = any(permit.hours.always and permit.on_holidays for permit in standing.permits)
+    return not unlimited or bool(standing.valid_from or standing.valid_until)

@@ -1,0 +1,1 @@
+"""Use cases about doors: decisions, modes, alarms, the clock and relocking."""

@@ -1,0 +1,66 @@
+"""Each door's mode, and the arrival and departure of doors in config.toml."""
+
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from accessctl.actor import SERVICE, Actor, Role
+from accessctl.policy.records import Mode
+from accessctl.site import audit, log
+from accessctl.site.site import Site
+from accessctl.store import doors
+from accessctl.store.doors import DoorState as DoorState
+from accessctl.store.events import Event, Kind, Outcome
+
+
+def state_of(site: Site, door: str) -> DoorState:
+    with site.db.read() as connection:
+        return doors.get(connection, door)
+
+
+def mode_of(site: Site, door: str) -> Mode:
+    return state_of(site, door).mode
+
+
+def set_mode(site: Site, actor: Actor, door: str | None, mode: Mode) -> None:
+    """With no door, set them all at once.
+
+    That includes doors that have left config.toml, since a service keeps them until it is restarted.
+    """
+    actor.require(Role.ADMIN)
+    if door is not None:
+        site.check_door(door)
+    named = [door] if door else site.door_ids
+    with site.db.write() as connection:
+        states = {} if door else doors.stored(connection)
+        states |= {door_id: doors.get(connection, door_id) for door_id in named}
+        for state in states.values():
+            if state.mode is mode:
+                doors.put(connection, state)
+            else:
+                _change(site, connection, actor, replace(state, mode=mode), f"mode set to {mode}")
+
+
+def register_doors(site: Site) -> None:
+    """Note which doors the service is starting with."""
+    with site.db.read() as connection:
+        configured = {state.id for state in doors.stored(connection).values() if state.is_configured}
+    # Usually nothing is written, so that a full disk does not keep the service from starting.
+    if configured == site.settings.doors.keys():
+        return
+    with site.db.write() as connection:
+        known = doors.stored(connection)
+        for state in [doors.get(connection, door) for door in site.settings.doors]:
+            if state.mode is known.get(state.id, DoorState(state.id)).mode:
+                doors.put(connection, state)
+            else:
+                why = f"mode set to {state.mode}, because this door is new and another is in that mode"
+                _change(site, connection, SERVICE, state, why)
+        for door in known.keys() - site.settings.doors.keys():
+            doors.put(connection, replace(known[door], is_configured=False))
+
+
+def _change(site: Site, connection: Connection, actor: Actor, state: DoorState, reason: str) -> None:
+    doors.put(connection, replace(state, mode_changes=state.mode_changes + 1))
+    log.append(site, connection, Event(state.id, Kind.MODE, Outcome.NOTICE, reason, actor=actor.name))
+    audit.record(connection, actor, "set a door's mode", detail=f"{state.id}: {state.mode}")
