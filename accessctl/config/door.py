@@ -27,6 +27,8 @@ def _opening_hours(value: object) -> Hours:
 
 
 class DoorSettings(Section):
+    """One door's camera, lock, inputs and ways of entry."""
+
     name: str = ""
     camera: Annotated[Secret, BeforeValidator(lambda value: str(value) if type(value) is int else value)] = (
         Field(default="0", validate_default=True)

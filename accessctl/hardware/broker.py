@@ -45,6 +45,8 @@ def secure(client: Client, settings: MqttSettings) -> None:
 
 
 class Broker:
+    """A connection that reconnects by itself, and then subscribes and sends its retained states again."""
+
     def __init__(self, settings: MqttSettings) -> None:
         self.settings = settings
         self.availability_topic = f"{settings.topic}/status"

@@ -13,6 +13,8 @@ _BETWEEN_PLAYS = 2.0
 
 
 class Camera:
+    """A video source with a thread that reads it."""
+
     def __init__(self, source: VideoSource) -> None:
         self._source = source
         self._arrival = threading.Condition()

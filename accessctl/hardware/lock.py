@@ -21,6 +21,8 @@ Verb = Literal["lock", "unlock"]
 
 
 class LockState(StrEnum):
+    """What a lock's relay last confirmed."""
+
     LOCKED = "locked"
     UNLOCKED = "unlocked"
     UNKNOWN = "unknown"

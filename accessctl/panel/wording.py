@@ -61,7 +61,8 @@ _REFUSALS: dict[str, str] = {
     Refusal.SUSPENDED: "They were recognized, but an admin had suspended them.",
     Refusal.NOT_YET_VALID: "They were recognized, but their first day had not come.",
     Refusal.EXPIRED: "They were recognized, but their last day had passed.",
-    Refusal.WRONG_DOOR: "They were recognized, but none of their groups has hours at this door.",
+    Refusal.WRONG_DOOR: "They were recognized, but none of their groups has hours at this door. "
+    "At a new door, nobody has until an admin says who may use it.",
     Refusal.OUTSIDE_HOURS: "They were recognized, but none of their groups may use this door at this time.",
     Refusal.HOLIDAY: "They were recognized, but their hours do not apply on holidays.",
     Refusal.BAD_CLOCK: "Their access depends on the time, and the machine's clock could not be trusted.",

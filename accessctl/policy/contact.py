@@ -8,6 +8,8 @@ GRACE_SECONDS = 2.0
 
 
 class ContactWatch:
+    """Compares a contact's reports with the times at which the door was unlocked."""
+
     def __init__(self, held_open_seconds: float) -> None:
         self._held_open_seconds = held_open_seconds
         self._unlocked_at = -math.inf

@@ -10,6 +10,8 @@ from accessctl.policy.request import AccessRequest, Way
 
 
 class Refusal(StrEnum):
+    """The reasons for a refusal that do not come from the camera, as the log words them."""
+
     LOCKDOWN = "lockdown"
     ERASED = "no longer enrolled"
     SUSPENDED = "suspended"
@@ -30,6 +32,8 @@ class Refusal(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """The policy's answer to one request."""
+
     reason: str
     rule: str | None = None
     """The rule that allows the request, in words. Without one, the decision is a refusal."""

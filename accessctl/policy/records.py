@@ -9,6 +9,8 @@ from accessctl.config.hours import Hours
 
 
 class Mode(StrEnum):
+    """How a door treats all requests."""
+
     NORMAL = "normal"
     LOCKDOWN = "lockdown"
     """Only the exit button unlocks."""
@@ -49,6 +51,8 @@ class Records:
 
 @dataclass(frozen=True, slots=True)
 class Moment:
+    """The time of a decision, on both clocks."""
+
     local: datetime
     """On the site's wall clock."""
     monotonic: float

@@ -22,6 +22,8 @@ class Way(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class AccessRequest:
+    """A request to open one door. A credential counts as unverified unless the request says otherwise."""
+
     door: str
     way: Way
     deadline: float

@@ -32,6 +32,8 @@ class _Change:
 
 
 class Alarms:
+    """The active alarms. Any thread may set one, and a thread of the service logs and tells the changes."""
+
     def __init__(self, site: Site, publish: Callable[[Event], None]) -> None:
         self._site = site
         self._publish = publish
@@ -44,7 +46,7 @@ class Alarms:
 
     def active(self) -> list[Alarm]:
         with self._changing:
-            return list(self._active.values())
+            return sorted(self._active.values(), key=lambda alarm: alarm.since)
 
     def is_raised(self, door: str | None, name: str) -> bool:
         return (door, name) in self._active
@@ -105,12 +107,12 @@ class Alarms:
                     self._tell(change, alarms.record(self._site, change.event))
                     self._unlogged.popleft()
                 self._follow_acknowledgements()
-            except StoreError as error:
-                self.set(None, DATABASE, str(error))
-                raise
-            finally:
-                for change in list(self._unlogged) if self.is_raised(None, DATABASE) else ():
+            except Exception as error:
+                if isinstance(error, StoreError):
+                    self.set(None, DATABASE, str(error))
+                for change in self._unlogged.copy():
                     self._tell(change, change.event)
+                raise
 
     def _follow_acknowledgements(self) -> None:
         """Latching alarms are as the database has them, since any process may acknowledge one."""

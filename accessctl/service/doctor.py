@@ -39,6 +39,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """The result of one check, with the fix if it did not pass."""
+
     check: str
     status: Status
     detail: str

@@ -42,6 +42,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class DoorStatus:
+    """A door's state as the dashboard, the API, MQTT and the metrics show it."""
+
     id: str
     name: str
     mode: Mode

@@ -14,6 +14,8 @@ RETRY_SECONDS = 5.0
 
 
 class GalleryLoader:
+    """Holds the service's gallery once it has been loaded, and until then the reason why not."""
+
     def __init__(self, site: Site, progress: Progress) -> None:
         self._site, self._progress = site, progress
         self._failure: Exception | None = None

@@ -21,6 +21,8 @@ _STATE = ("mode", "lock_state", "unlocked", "open", "camera_ok")
 
 
 class HomeAssistant:
+    """Publishes the doors' entities, states and events, and takes orders to unlock if that is allowed."""
+
     def __init__(self, broker: Broker, site_id: str, doors: Sequence[Door]) -> None:
         self._broker, self._doors = broker, doors
         self._root = broker.settings.topic

@@ -18,6 +18,8 @@ _LAST_NIGHT = "nightly_time"
 
 
 class Jobs:
+    """The scheduler of the hourly and nightly work. A job that fails raises an alarm."""
+
     def __init__(self, site: Site, alarms: Alarms, trainer: Trainer) -> None:
         self._site, self._alarms, self._trainer = site, alarms, trainer
         self.scheduler = BackgroundScheduler(

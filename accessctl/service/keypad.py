@@ -34,6 +34,8 @@ class _Wait:
 
 
 class Keypad:
+    """Turns PINs into access requests, and pairs them with faces where a door needs both."""
+
     def __init__(self, site: Site, door: str, controller: LockController, alarms: Alarms) -> None:
         self._site, self._door, self._controller, self._alarms = site, door, controller, alarms
         self._entry = site.settings.doors[door].entry

@@ -42,6 +42,8 @@ logger = logging.getLogger(__name__)
 
 
 class Part(Protocol):
+    """Anything that the service starts and stops."""
+
     def start(self) -> None: ...
     def stop(self) -> None: ...
 

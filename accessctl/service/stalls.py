@@ -11,21 +11,21 @@ _BACKLOG_SECONDS = 2.0
 
 
 class StallWatch:
+    """A thread calls ``beat`` several times a second, so a gap between two beats is a stall."""
+
     def __init__(self) -> None:
         self._beat_at = math.inf
-        self._stall = (-math.inf, -math.inf)
+        self._stalls: list[tuple[float, float]] = []
+        """When each of the latest began and ended."""
 
     def beat(self) -> None:
         now = time.monotonic()
         if now - self._beat_at > _STALL_SECONDS:
-            began, ended = self._stall
-            self._stall = (began if self._beat_at - ended < _BACKLOG_SECONDS else self._beat_at, now)
+            self._stalls = [*self._stalls[-1:], (self._beat_at, now)]
         self._beat_at = now
 
     def earliest_arrival(self) -> float:
         """The earliest monotonic time at which a message that is read now may have reached this machine."""
         beat_at, now = self._beat_at, time.monotonic()
-        began, ended = self._stall
-        if now - ended < _BACKLOG_SECONDS:
-            return began
-        return beat_at if now - beat_at > _STALL_SECONDS else now
+        recent = [began for began, ended in self._stalls if now - ended < _BACKLOG_SECONDS]
+        return min([*recent, beat_at if now - beat_at > _STALL_SECONDS else now])

@@ -11,6 +11,8 @@ logger = logging.getLogger(__name__)
 
 
 class VisitTrace:
+    """Compares each of a door's scenes with the last, and logs the differences."""
+
     def __init__(self, door: str) -> None:
         self._door = door
         self._visitors: dict[int, Visitor] = {}

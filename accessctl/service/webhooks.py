@@ -27,6 +27,8 @@ def signature(secret: str, timestamp: int, body: bytes) -> str:
 
 
 class Webhook:
+    """One receiver, and the messages that wait for it."""
+
     def __init__(self, settings: WebhookSettings) -> None:
         self._settings = settings
         limits = httpx.Limits(max_keepalive_connections=0)

@@ -19,6 +19,8 @@ def give_way() -> None:
 
 
 class Worker:
+    """Calls ``step`` over and over, ``pause`` seconds apart. A failure becomes the alarm called ``name``."""
+
     def __init__(
         self,
         alarms: Alarms,

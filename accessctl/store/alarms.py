@@ -10,6 +10,8 @@ from accessctl.store.schema import unacknowledged_alarms as alarms
 
 @dataclass(frozen=True, slots=True)
 class Alarm:
+    """Something that is wrong at a door or, with no door, in the whole site."""
+
     door: str | None
     name: str
     message: str

@@ -15,6 +15,8 @@ _STRICTEST_FIRST = (Mode.LOCKDOWN, Mode.SHADOW, Mode.NORMAL)
 
 @dataclass(frozen=True, slots=True)
 class DoorState:
+    """What is stored about a door. Its wiring is in config.toml."""
+
     id: str
     mode: Mode = Mode.NORMAL
     mode_changes: int = 0

@@ -11,6 +11,8 @@ from accessctl.store.schema import events, names, nearest_members, new_id, pictu
 
 
 class Kind(StrEnum):
+    """What an event is about. The first five are the ways of asking for access."""
+
     VISIT = "visit"
     PIN = "pin"
     EXIT = "exit"
@@ -59,6 +61,8 @@ _OUTCOMES = {
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One entry of the log: a request with its decision and the lock's answer, an alarm, or a notice."""
+
     door: str | None
     kind: Kind
     outcome: Outcome
@@ -114,6 +118,8 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Filter:
+    """Which events are wanted. A field that is None matches all."""
+
     person_id: str | None = None
     door: str | None = None
     outcome: Outcome | None = None

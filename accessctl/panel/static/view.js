@@ -57,7 +57,9 @@ function drawFace(pen, { box: [left, top, right, bottom], blocks, label, tone },
   if (!label) return;
   pen.font = `600 ${13 * pixel}px system-ui`;
   const y = Math.max(top - 22 * pixel, 0);
-  pen.fillRect(left - pixel, y, pen.measureText(label).width + 14 * pixel, 22 * pixel);
+  const length = pen.measureText(label).width + 14 * pixel;
+  const x = Math.max(Math.min(left - pixel, pen.canvas.clientWidth * pixel - length), 0);
+  pen.fillRect(x, y, length, 22 * pixel);
   pen.fillStyle = "#10201d";
-  pen.fillText(label, left + 6 * pixel, y + 15.5 * pixel);
+  pen.fillText(label, x + 7 * pixel, y + 15.5 * pixel);
 }
