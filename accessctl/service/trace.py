@@ -57,5 +57,12 @@ def _describe_match(match: Match) -> str:
 
 def _describe_verdict(verdict: Verdict) -> str:
     text = f"{'passed' if verdict.passed else 'failed'} after {verdict.seconds:.1f} s: {verdict.reason}"
-    advice = advise(verdict.reason, verdict.score, verdict.threshold, verdict.occlusion, verdict.face_size)
+    advice = advise(
+        verdict.reason,
+        verdict.score,
+        verdict.threshold,
+        verdict.occlusion,
+        verdict.face_size,
+        verdict.liveness,
+    )
     return ". ".join(filter(None, (text, verdict.liveness and f"Liveness: {verdict.liveness}", advice)))
