@@ -37,7 +37,13 @@ def growth(bench: Workbench) -> Iterator[Figure]:
             commands: dict[str, list[str | Path]] = {
                 "identify a 12-megapixel photo": ["identify", photos[0]],
                 f"identify {len(photos)} of them": ["identify", *photos],
-                f"enroll {len(photos)} of them": ["enroll", "--look-alike", "Phone", *photos],
+                f"enroll {len(photos)} of them": [
+                    "enroll",
+                    "--look-alike",
+                    "--same-person",
+                    "Phone",
+                    *photos,
+                ],
                 "retrain": ["retrain"],
                 "backup": ["backup", bench.folder / "backup.zip"],
             }

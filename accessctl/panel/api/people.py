@@ -53,6 +53,12 @@ class Changes(NewPerson):
 class Files(Input):
     file: list[FileStorage]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_sent(cls, _: dict[str, Any]) -> dict[str, Any]:
+        """The library reads fields as JSON where it can, and would turn the name "1234" into a number."""
+        return {name: value for name, value in request.form.items() if value} | {"file": uploads()}
+
 
 class Enrollment(Files):
     consent_taken_by: Annotated[str, Field(max_length=200)] | None = None
@@ -61,12 +67,6 @@ class Enrollment(Files):
     """Accept a face that matches somebody else's, as a twin's does."""
     same_person: bool = False
     """Accept a face that is unlike the person's other photos. Needs the admin role."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_sent(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """The library reads fields as JSON where it can, and would turn the name "1234" into a number."""
-        return values | {name: value for name, value in request.form.items() if value and name != "file"}
 
 
 class OneMember(RootModel[Member]):
