@@ -28,17 +28,17 @@ from accessctl.policy.records import Mode
 from accessctl.policy.request import AccessRequest, Way
 from accessctl.service.service import Service
 from accessctl.site import log
-from accessctl.site.doors import modes
+from accessctl.site.doors import decisions, modes
 from accessctl.site.people import erasure, people, pins, rules
 from accessctl.site.upkeep import backup
 from accessctl.site.upkeep.restore import restore
 from tests.rigs.web import WebDevice
 from tests.support import wait_until
 
-STEPS = 250
+STEPS = 200
 REQUESTS = {"show_face": 30, "enter_pin": 8, "press_exit": 4, "unlock_from_afar": 4, "send_late": 3}
-EDITS = {"set_mode": 8, "share_rules": 2, "add_person": 2, "edit_person": 10, "change_pin": 4, "erase": 1}
-UPKEEP = {"mark_holiday": 2, "back_up": 2, "restore": 1}
+EDITS = {"set_mode": 8, "share_rules": 1, "add_person": 2, "edit_person": 10, "change_pin": 4, "erase": 1}
+UPKEEP = {"mark_holiday": 2, "back_up": 2, "restore": 2}
 FAULTS = {"break_relay": 6, "jump_clock": 4, "let_time_pass": 8}
 WEIGHTS = REQUESTS | EDITS | UPKEEP | FAULTS
 
@@ -73,7 +73,7 @@ class Machine:
     def __init__(self, site, seed, stack, clock):
         self.site, self.random, self.clock, self.seen = site, Random(seed), clock, Counter()
         self.members, self.erased, self.old_pins, self.holidays, self.saved = {}, [], [], set(), None
-        self.modes, self.shares = dict.fromkeys(("front", "lab"), "normal"), {"front": True, "lab": False}
+        self.modes, self.shares = dict.fromkeys(("front", "lab"), "normal"), {"front": True, "lab": True}
         self.jump, self.told = timedelta(0), []
         assert site.db  # Made with only the front door, so the lab is added later.
         self.relays = {door: stack.enter_context(WatchfulRelay(site.database_file)) for door in self.modes}
@@ -85,7 +85,7 @@ class Machine:
         ):
             self.groups[name] = rules.add_group(site, ADMIN, name)
             rules.add_rule(site, ADMIN, self.groups[name], door, Hours.parse(hours), on_holidays=False)
-        rules.share_rules(site, ADMIN, "lab", False)
+        rules.share_rules(site, ADMIN, "lab", True)
         self.running = stack.enter_context(ExitStack())
         self._start()
         for step in (self.press_exit, *[self.add_person] * 4, *[self.change_pin] * 4, self.back_up):
@@ -193,7 +193,7 @@ class Machine:
 
     def edit_person(self):
         member = self.members[who := self._somebody()]
-        member.group, member.suspended = self.random.choice(list(self.groups)), self.random.random() < 0.2
+        member.group, member.suspended = self.random.choice(list(self.groups)), self.random.random() < 0.3
         member.last_day = self.random.choice(
             [None, None, self._today() + timedelta(self.random.randint(-1, 2))]
         )
@@ -258,6 +258,9 @@ class Machine:
             assert relay.committed_grants == []
             self._check_shown(self.service.door(door_id), relay)
             assert modes.mode_of(self.site, door_id) == self.modes[door_id]
+            for who in [*self.members, *self.erased]:
+                request = AccessRequest(door_id, Way.FACE, _soon(), "recognized", who, is_verified=True)
+                assert decisions.rehearse(self.site, request).allowed == self._may_enter(who, door_id)
         stored = {p.id: (p.suspended, p.valid_until, p.has_pin) for p in people.everybody(self.site)}
         assert stored == {who: (m.suspended, m.last_day, bool(m.pin)) for who, m in self.members.items()}
         assert rules.sharing(self.site) == self.shares

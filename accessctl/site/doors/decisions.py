@@ -140,11 +140,11 @@ def _explain(request: AccessRequest, records: Records, decision: Decision) -> No
     answer = f"allowed by the rule: {decision.rule}" if decision.allowed else f"refused: {decision.reason}"
     facts = [f"the door is in {records.mode} mode"]
     if standing := records.standing:
-        hours = "; ".join(
-            f"{permit.hours}{', holidays too' * permit.on_holidays}" for permit in standing.permits
+        hours = " and ".join(
+            f"{permit.hours}{' with holidays' * permit.on_holidays}" for permit in standing.permits
         )
-        facts.append(f"member {(request.person_id or '')[:8]} has {hours or 'no hours'} here")
+        facts.append(f"member {(request.person_id or '')[:8]} has these hours here: {hours or 'none'}")
         facts += [f"their first day is {standing.valid_from}"] if standing.valid_from else []
         facts += [f"their last day is {standing.valid_until}"] if standing.valid_until else []
     facts += [f"{day} is a holiday" for day in records.holidays]
-    logger.debug("%s: %s request %s (%s)", request.door, request.way, answer, ", ".join(facts))
+    logger.debug("%s: %s request %s (%s)", request.door, request.way, answer, "; ".join(facts))
