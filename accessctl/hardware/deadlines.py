@@ -60,18 +60,25 @@ class Caller:
 
 
 @contextmanager
-def http_deadlines(send_by: float, finish_by: float) -> Iterator[dict[str, Any]]:
-    """The httpx ``extensions`` of a request that is never sent late, and is cut off if its answer is.
+def http_deadlines(send_by: float, seconds: float) -> Iterator[dict[str, Any]]:
+    """The httpx ``extensions`` of a request that is never sent late, and cannot go on for ever.
 
-    The request must make a new connection.
+    The request must make a new connection, which is cut off after ``seconds``.
     """
+    was_cut_off = threading.Event()
+
+    def cut_off(connection: socket.socket) -> None:
+        was_cut_off.set()
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
     with ExitStack() as cleanup:
 
         def trace(step: str, details: dict[str, Any]) -> None:
             if step.endswith("connect_tcp.complete"):
                 # A copy, because starting TLS takes the original over.
                 connection = cleanup.enter_context(details["return_value"].get_extra_info("socket").dup())
-                timer = threading.Timer(finish_by - time.monotonic(), _cut_off, [connection])
+                timer = threading.Timer(seconds, cut_off, [connection])
                 timer.daemon = True
                 timer.start()
                 cleanup.callback(timer.cancel)
@@ -82,10 +89,5 @@ def http_deadlines(send_by: float, finish_by: float) -> Iterator[dict[str, Any]]
             yield {"trace": trace}
         finally:
             # Whatever was read from a connection that was cut off is not the device's answer.
-            if time.monotonic() >= finish_by:
+            if was_cut_off.is_set():
                 raise DeadlineError("no answer in time")
-
-
-def _cut_off(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)

@@ -81,7 +81,7 @@ class Webhook:
         }
         url = self._settings.url.get_secret_value()
         with (
-            http_deadlines(deadline, deadline) as extensions,
+            http_deadlines(deadline, DELIVERY_TIMEOUT) as extensions,
             self._client.stream(
                 "POST", url, content=body, headers=headers, extensions=extensions
             ) as response,

@@ -21,7 +21,7 @@ class Recorder(Relay):
         self.seconds.append(seconds)
         self._order("on")
 
-    def _switch_off(self, send_by):
+    def _switch_off(self):
         self._order("off")
 
     def _order(self, order):

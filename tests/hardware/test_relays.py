@@ -136,6 +136,7 @@ def test_an_mqtt_relay_must_confirm_afresh():
 def short_limits(monkeypatch):
     monkeypatch.setattr(relay_module, "SEND_TIMEOUT", 1)
     monkeypatch.setattr(relay_module, "ANSWER_TIMEOUT", 0.5)
+    monkeypatch.setattr(web, "SEND_TIMEOUT", 1)
     monkeypatch.setattr(web, "ANSWER_TIMEOUT", 0.5)
 
 
@@ -159,3 +160,14 @@ def test_a_hung_name_look_up_holds_nobody_up_and_unlocks_nothing_later(device, m
     answered.set()
     wait_until(lambda: failure_of(driver.lock) is None)
     assert set(device.orders) == {"off"}
+
+
+@pytest.mark.parametrize("kind", WEB_KINDS)
+def test_an_order_to_lock_still_goes_out_after_a_slow_look_up(kind, device, monkeypatch):
+    answered, look_up = threading.Event(), socket.getaddrinfo
+    monkeypatch.setattr(relay_module, "SEND_TIMEOUT", 0)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *question: answered.wait() and look_up(*question))
+    with pytest.raises(UserError, match="no answer"):
+        web_relay(kind, device).lock(timeout=0.05)
+    answered.set()
+    assert wait_until(lambda: device.orders) == ["off"]

@@ -1,5 +1,6 @@
 """A relay that takes orders through an MQTT broker."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -25,8 +26,8 @@ class MqttRelay(Relay):
         # Brokers keep messages of a higher quality for relays that are away.
         self._order(self._settings.on, send_by, qos=0)
 
-    def _switch_off(self, send_by: float) -> None:
-        self._order(self._settings.off, send_by, qos=1)
+    def _switch_off(self) -> None:
+        self._order(self._settings.off, math.inf, qos=1)
 
     def _order(self, payload: str, send_by: float, qos: int) -> None:
         states: list[bytes] = []

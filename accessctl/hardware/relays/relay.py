@@ -8,7 +8,7 @@ from accessctl.errors import UserError
 from accessctl.hardware.deadlines import Caller, check_in_time
 
 SEND_TIMEOUT = 2.0
-"""An order that has not gone out after this many seconds never will."""
+"""An order to unlock that has not gone out after this many seconds never will."""
 ANSWER_TIMEOUT = 1.5
 """How much longer the relay has to answer. No order takes longer than the two together."""
 
@@ -35,10 +35,14 @@ class Relay(ABC):
         check_in_time(send_by)
         self._unlocking.call(lambda: self._switch_on(seconds, send_by), send_by + ANSWER_TIMEOUT)
 
-    def lock(self) -> None:
-        """Switch off. This is harmless when the relay is off already."""
-        send_by, may_be_overtaken = time.monotonic() + SEND_TIMEOUT, self._unlocking.is_busy
-        self._locking.call(lambda: self._switch_off(send_by), send_by + ANSWER_TIMEOUT)
+    def lock(self, timeout: float | None = None) -> None:
+        """Switch off. This is harmless when the relay is off already.
+
+        An order that is given up on is still sent if it can be, since locking late is better than never.
+        """
+        deadline = time.monotonic() + (timeout or SEND_TIMEOUT + ANSWER_TIMEOUT)
+        may_be_overtaken = self._unlocking.is_busy
+        self._locking.call(self._switch_off, deadline)
         if may_be_overtaken:
             raise RelayError("an earlier order to unlock still hangs")
 
@@ -49,7 +53,7 @@ class Relay(ABC):
     def _switch_on(self, seconds: float, send_by: float) -> None: ...
 
     @abstractmethod
-    def _switch_off(self, send_by: float) -> None: ...
+    def _switch_off(self) -> None: ...
 
 
 class SimulatedRelay(Relay):
@@ -63,7 +67,7 @@ class SimulatedRelay(Relay):
             logger.info("%s: [simulated lock] UNLOCKED", self._door)
         self.is_on = True
 
-    def _switch_off(self, send_by: float) -> None:
+    def _switch_off(self) -> None:
         if self.is_on:
             logger.info("%s: [simulated lock] locked", self._door)
         self.is_on = False

@@ -8,7 +8,7 @@ import httpx
 
 from accessctl.config.devices import HttpLock, ShellyLock, TasmotaLock
 from accessctl.hardware.deadlines import http_deadlines
-from accessctl.hardware.relays.relay import ANSWER_TIMEOUT, Relay, RelayError
+from accessctl.hardware.relays.relay import ANSWER_TIMEOUT, SEND_TIMEOUT, Relay, RelayError
 
 
 class _WebRelay(Relay):
@@ -30,7 +30,7 @@ class _WebRelay(Relay):
 
     def _call(self, url: str, send_by: float, method: str = "GET", **options: Any) -> httpx.Response:
         try:
-            with http_deadlines(send_by, send_by + ANSWER_TIMEOUT) as extensions:
+            with http_deadlines(send_by, SEND_TIMEOUT + ANSWER_TIMEOUT) as extensions:
                 response = self._client.request(method, url, extensions=extensions, **options)
         except httpx.TimeoutException:
             raise RelayError("no answer in time") from None
@@ -60,8 +60,8 @@ class ShellyRelay(_WebRelay):
     def _switch_on(self, seconds: float, send_by: float) -> None:
         self._switch(send_by, on=True, toggle_after=round(seconds, 1))
 
-    def _switch_off(self, send_by: float) -> None:
-        self._switch(send_by, on=False)
+    def _switch_off(self) -> None:
+        self._switch(math.inf, on=False)
 
     def _switch(self, send_by: float, **order: Any) -> None:
         if "was_on" not in self._ask("/rpc/Switch.Set", send_by, id=self._channel, **order):
@@ -83,11 +83,11 @@ class TasmotaRelay(_WebRelay):
             raise RelayError("Tasmota did not set its timer: check its password")
         self._power("ON", send_by)
 
-    def _switch_off(self, send_by: float) -> None:
-        self._power("OFF", send_by)
+    def _switch_off(self) -> None:
+        self._power("OFF", math.inf)
         if not self._starts_off:
             # By default it would come back on after a power cut during a pulse.
-            self._starts_off = "PowerOnState" in self._command("PowerOnState 0", send_by)
+            self._starts_off = "PowerOnState" in self._command("PowerOnState 0", math.inf)
 
     def _power(self, state: str, send_by: float) -> None:
         answer = self._command(f"Power{self._channel} {state}", send_by)
@@ -116,6 +116,6 @@ class HttpRelay(_WebRelay):
         url = self._settings.unlock_url.get_secret_value().replace("{seconds}", str(math.ceil(seconds)))
         self._call(url, send_by, self._settings.method)
 
-    def _switch_off(self, send_by: float) -> None:
+    def _switch_off(self) -> None:
         if self._settings.lock_url:
-            self._call(self._settings.lock_url.get_secret_value(), send_by, self._settings.method)
+            self._call(self._settings.lock_url.get_secret_value(), math.inf, self._settings.method)

@@ -1,5 +1,6 @@
 """Relays on a GPIO line or a serial port. Neither has a timer of its own."""
 
+import math
 import termios
 from contextlib import suppress
 from typing import Any
@@ -21,8 +22,8 @@ class GpioRelay(Relay):
     def _switch_on(self, seconds: float, send_by: float) -> None:
         self._set(True, send_by)
 
-    def _switch_off(self, send_by: float) -> None:
-        self._set(False, send_by)
+    def _switch_off(self) -> None:
+        self._set(False, math.inf)
 
     def release(self) -> None:
         request, self._request = self._request, None
@@ -53,8 +54,8 @@ class SerialRelay(Relay):
     def _switch_on(self, seconds: float, send_by: float) -> None:
         self._send(self._settings.on, send_by)
 
-    def _switch_off(self, send_by: float) -> None:
-        self._send(self._settings.off, send_by)
+    def _switch_off(self) -> None:
+        self._send(self._settings.off, math.inf)
 
     def release(self) -> None:
         port, self._port = self._port, None

@@ -15,6 +15,8 @@ from accessctl.hardware.relays import make_relay
 from accessctl.site.site import Site, written_whole
 
 LAST_RUN = Path("gallery/last-run.toml")
+RELOCK_TIMEOUT = 15.0
+"""No second try follows, so it waits out a slow name server, within the 20 seconds that systemd allows."""
 
 
 def remember_settings(site: Site) -> None:
@@ -50,7 +52,7 @@ def relock(locks: dict[str, Wiring]) -> dict[str, str | None]:
     def switch_off(door: str) -> None:
         relay = make_relay(door, locks[door].lock, locks[door].mqtt)
         try:
-            relay.lock()
+            relay.lock(RELOCK_TIMEOUT)
         finally:
             relay.release()
 

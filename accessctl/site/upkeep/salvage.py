@@ -13,7 +13,7 @@ from accessctl.store.database import Database
 
 _MEANINGS = {
     PEOPLE: "suspensions, last days and PINs",
-    DOORS: "door modes",
+    DOORS: "door modes and their choice of rules",
     ADMINS: "admins and passwords",
     TOKENS: "API tokens and kiosks",
 }
