@@ -49,7 +49,7 @@ def disguised(frames, draw, seed):
 
 
 def photo_clips(photos):
-    for seed, name in enumerate(ATTACKS):
+    for seed, name in enumerate(ATTACKS, 3):
         for turn, (size, shake) in enumerate([(130, 1), (90, 0)]):
             person, photo = photos[(seed + 7 * turn) % len(photos)]
             clip = attack_clip(name, staged(find_faces(photo)[0], size), FPS, 3, seed, shake=shake)
@@ -69,12 +69,12 @@ def video_clips(paths):
         yield "live-mask", path.stem, disguised(frames, draw_mask, seed), rate
         yield "live-sunglasses", path.stem, disguised(frames, draw_sunglasses, seed), rate
         for name, screen in SCREENS.items():
-            yield f"screen-{name}", path.stem, shown_on(screen, first_seconds, 100 + seed), rate
+            yield f"screen-{name}", path.stem, shown_on(screen, first_seconds, 200 + seed), rate
 
 
 def main(faces, out):
     people = sorted((faces / "door/georgia_tech/enroll").iterdir())
-    photos = [(person.name, cv2.imread(str(max(person.iterdir())))) for person in people]
+    photos = [(person.name, cv2.imread(str(min(person.iterdir())))) for person in people]
     videos = sorted((faces / "clips/live").glob("*.mp4"))
     for kind, name, frames, rate in itertools.chain(video_clips(videos), photo_clips(photos)):
         (out / kind).mkdir(parents=True, exist_ok=True)

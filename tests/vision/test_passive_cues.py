@@ -128,3 +128,12 @@ def test_something_that_crosses_a_photo_does_not_move_its_head(name):
         assert not shown(
             attack_clip(name, photo, FPS, 2, seed, shake=seed / 2), ParallaxWatch().has_head_moved
         )
+
+
+def test_scan_lines_on_the_codecs_grid_are_moire_and_its_blocks_are_not():
+    picture = person_in(room())
+    assert has_moire(
+        face_in(np.uint8(picture * (0.94 + 0.06 * np.cos(np.arange(480) * np.pi / 2))[:, None, None]))
+    )
+    blocky = cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 15])[1], cv2.IMREAD_COLOR)
+    assert not has_moire(face_in(blocky))

@@ -1,6 +1,6 @@
 """Finds the fine, even stripes that a screen's pixels make with a camera's.
 
-Clothes and blinds have such stripes too, but only a screen lays the same ones on a face and around it.
+Clothes and blinds have stripes too, but only a screen lays the same ones on a face and around it.
 """
 
 import math
@@ -13,7 +13,7 @@ from accessctl.vision.face import Face
 from accessctl.vision.patches import Levels
 
 # How far a stripe must stand out of the spectrum, as the log of a ratio of powers.
-_MIN_AROUND, _MIN_ON_FACE = 1.3, 0.4
+_MIN_AROUND, _MIN_ON_FACE = 1.5, 0.4
 _MIN_FACE_SHARE = 0.2
 """Blinds stand out far more behind a face than any stripe does on it by chance."""
 _MIN_SLANTED, _MIN_SLANT = 2.0, 15
@@ -25,20 +25,22 @@ _MIN_TILES = 8
 _REACH = 1.2
 """The tiles' centres lie within this many face widths of the face's."""
 _LONGEST_PERIOD = 16
+_CODEC_PEAK = 1.5
+"""How far the grid of 8 pixels that every codec leaves may stand out by itself."""
 _FLOOR = 0.3 * float((_WINDOW**2).sum())
 """It keeps the faint ripples of a smooth picture from standing out."""
 _RING = np.pad(np.zeros((9, 9), np.uint8), 1, constant_values=1)
 
 
-def _searched_frequencies() -> NDArray[np.bool_]:
-    """All fine ones, except those of the grid of 8 pixels that every codec leaves."""
+def _handicaps() -> Levels:
+    """What each frequency's peak is lowered by. Coarse ones are never stripes."""
     cycles = np.arange(_TILE) - _TILE // 2
     is_of_grid = (cycles + 1) % (_TILE // 8) <= 2
     is_fine = np.hypot(cycles[:, None], cycles) > _TILE / _LONGEST_PERIOD
-    return is_fine & ~(is_of_grid[:, None] & is_of_grid)
+    return np.where(is_fine, _CODEC_PEAK * (is_of_grid[:, None] & is_of_grid), np.inf).astype(np.float32)
 
 
-_SEARCHED = _searched_frequencies()
+_HANDICAPS = _handicaps()
 
 
 def has_moire(face: Face) -> bool:
@@ -63,7 +65,7 @@ def strongest_stripe(face: Face) -> tuple[float, float, float]:
     cv2.fillConvexPoly(skin, cv2.convexHull(np.rint(face.landmarks[:, :2] - origin).astype(np.int32)), (1,))
     behind = 1 - skin
     behind[max(round(face.box[3]) - origin[1], 0) :] = 0  # A shirt may be striped.
-    around = np.where(_SEARCHED, _peaks(ripples * _softened(behind), outer - origin), -np.inf)
+    around = _peaks(ripples * _softened(behind), outer - origin)
     inner = _corners(face, centre, max(face.size - _TILE * 0.75, 0) / 2, 3)
     on_face = _peaks(ripples * _softened(skin), inner - origin)
     fewer, more = sorted(abs(cycles - _TILE // 2) for cycles in divmod(int(around.argmax()), _TILE))
@@ -98,4 +100,4 @@ def _peaks(ripples: Levels, corners: NDArray[np.int_]) -> Levels:
         spectrum = cv2.dft(ripples[y : y + _TILE, x : x + _TILE] * _WINDOW, flags=cv2.DFT_COMPLEX_OUTPUT)
         power += spectrum[..., 0] ** 2 + spectrum[..., 1] ** 2
     logs = np.log(cv2.GaussianBlur(np.fft.fftshift(power) / len(corners), (3, 3), 0) + _FLOOR)
-    return np.asarray(logs - cv2.dilate(logs, _RING), np.float32)
+    return np.asarray(logs - cv2.dilate(logs, _RING) - _HANDICAPS, np.float32)
