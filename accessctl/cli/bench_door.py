@@ -29,6 +29,13 @@ def door(
     disguises: Annotated[
         bool, typer.Option("--disguises", help="Also draw scarves and sunglasses on the faces.")
     ] = False,
+    outfits: Annotated[
+        bool,
+        typer.Option("--outfits", help="Also give everybody the same hood, hat, shadow and so on, in turn."),
+    ] = False,
+    one_photo: Annotated[
+        bool, typer.Option("--one-photo", help="Enroll each person from one photo.")
+    ] = False,
     fillers: Annotated[
         Path | None,
         typer.Option(
@@ -43,23 +50,30 @@ def door(
 ) -> None:
     """Count members and strangers let in by this site's model, one photo at a time."""
     from accessctl.bench.door.protocol import measure, read_fillers
-    from accessctl.recognition.model import load_model
-    from accessctl.site.photo_sets import Half, describe_set, read_sets
+    from accessctl.bench.door.unseen_outfits import UNSEEN_OUTFITS
+    from accessctl.site.models import load_model
+    from accessctl.training.outfits import OUTFITS
+    from accessctl.training.photo_sets import Half, read_sets
+    from accessctl.training.trials import describe_set
 
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise UserError("--plot takes a .png, .svg or .pdf file in a folder that exists.")
     site, sets = open_site(context), read_sets(folder)
-    model = load_model(site.model_folder)
+    model = load_model(site)
+    drawn = {name: OUTFITS[name] for name in ("scarf", "sunglasses") if disguises}
+    if outfits:
+        drawn = {**OUTFITS, **UNSEEN_OUTFITS}
     with progress_bar("Reading fillers") as progress:
         extra = read_fillers(fillers, model, progress) if fillers else {}
     results = []
     for photos in sets:
         with progress_bar(f"Reading {photos.name}") as progress:
-            conditions = describe_set(photos.half(Half(half) if half else None), model, disguises, progress)
+            conditions = describe_set(photos.half(Half(half) if half else None), model, drawn, progress)
         with progress_bar(f"Matching {photos.name}") as progress:
             for done, trials in enumerate(conditions):
                 progress(done, len(conditions))
-                results.append(measure(photos.name, trials, model, site.settings.recognition, extra))
+                tried = trials.from_one_photo() if one_photo else trials
+                results.append(measure(photos.name, tried, model, site.settings.recognition, extra))
     if not results:
         raise UserError(f"{folder} holds no probes: people need photos beside those that enroll them.")
     for result in results:
@@ -76,6 +90,8 @@ def door(
 def _print_condition(row: Row) -> None:
     lines = [(f"half, {stage['stage']}", stage) for stage in row["ablation"]]
     lines += [(f"{gallery['people']:,}", gallery) for gallery in row["galleries"]]
+    if lone := row["lone_member"]:
+        lines.append((f"1 among {lone['people']}", lone))
     table = [{"enrolled": name, **{rate: _cell(own, rate) for rate in _RATES}} for name, own in lines]
     print_table(table, ["enrolled", *_RATES], f"{row['set']}: {row['condition']}")
     print()

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from accessctl.config.recognition import RecognitionSettings
-from accessctl.recognition.model import Model
-from accessctl.recognition.recognizer import Recognizer
+import numpy as np
 
-_FAR_BELOW = 0.15
+from accessctl.recognition.member import Member
+from accessctl.recognition.model import Model
+from accessctl.recognition.templates import unpack
 
 
 def is_somebody_else(model: Model, template: bytes, others: Sequence[bytes]) -> bool:
-    """Whether a face is too unlike a person's other faces to be theirs. False if there are no others."""
-    alone = Recognizer(model, RecognitionSettings())
-    alone.put("them", others)
-    match = alone.match_template(template)
-    return match.candidate is not None and match.score < match.threshold - _FAR_BELOW
+    """Whether a face is too unlike a person's other faces to be theirs. False if none is comparable."""
+    probe = unpack(template, model.layout)
+    view = Member("", others, model).view(probe.occlusion)
+    if view is None:
+        return False
+    found, thresholds = view.compare(probe), model.calibration.under(view.occlusion)
+    needed = np.interp(len(others), (1, 4), thresholds.same_person)
+    return bool(thresholds.leading.mix(found.by_blocks, found.by_embedding) < needed)

@@ -1,169 +1,77 @@
 """From a face to its block vectors, by what was learned from the background people."""
 
-import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import BinaryIO, Self
 
-import cv2
 import numpy as np
 
-from accessctl.recognition.blocks import BLOCKS, WIDEST
-from accessctl.recognition.features.frontal import WIDTH, FrontalWarp, rotation_onto
-from accessctl.recognition.features.light import light_pattern
-from accessctl.recognition.features.pixels import Floats, unit_length
-from accessctl.recognition.features.texture import CELL, CHANNELS, COLUMNS, ROWS, texture
+from accessctl.recognition.blocks import BLOCKS, PATCHES, WIDEST
+from accessctl.recognition.features.frontal import WIDTH, FrontalWarp
+from accessctl.recognition.features.pixels import Floats, affine, unit_length
+from accessctl.recognition.features.texture import CELL, ROWS
+from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion, Outline
-from accessctl.vision.align import Points, fit_similarity, inverse, move
+from accessctl.recognition.nuisances import Nuisances
+from accessctl.recognition.occlusion import OcclusionNetwork, steadied
+from accessctl.vision.align import Points
 from accessctl.vision.face import Face
-from accessctl.vision.frame import Image
 
-THUMBNAIL_SIZE = (36, 48)
-
-_TURN_WEIGHT = 0.03  # Per degree of yaw. The half that faces the camera counts for more.
-_SHAPE_POINTS = np.s_[::3]
-
-
-@dataclass(frozen=True, eq=False)
-class Look:
-    """A face as the features see it, with nothing learned but the mean face."""
-
-    landmarks: Points
-    frontal: Image
-    cells: Floats
-    mean_face: Points
-
-    @classmethod
-    def at(cls, image: Image, landmarks: Points, warp: FrontalWarp) -> Self:
-        frontal = warp(image, landmarks)
-        return cls(landmarks, frontal, texture(frontal), warp.mean_face)
-
-    def rows(self) -> Floats:
-        """``(ROWS, n)``: both halves folded into one, so that a mirrored picture gives the same."""
-        left = 0.5 + 0.5 * math.tanh(_TURN_WEIGHT * Face(self.frontal, self.landmarks).yaw)
-        return (left * self.cells[0] + (1 - left) * self.cells[1]).reshape(ROWS, -1)
-
-    def shape(self) -> Floats:
-        """The mesh with its place, size and pose taken out."""
-        points = self.landmarks[_SHAPE_POINTS]
-        points = points - points.mean(axis=0)
-        return unit_length((points @ rotation_onto(points, self.mean_face[_SHAPE_POINTS])).ravel())
-
-    def glance(self) -> Floats:
-        """Coarse texture and brightness: enough to see a occlusion, and whether the mesh has slipped."""
-        coarse = self.cells[:, :, CHANNELS:]
-        coarse = coarse[:, ::2] + coarse[:, 1::2]
-        coarse = coarse[..., ::2] + coarse[..., 1::2]
-        levels = cv2.resize(self.frontal, (2 * COLUMNS, ROWS), interpolation=cv2.INTER_AREA).ravel()
-        brightness = np.log(levels + np.float32(8))
-        return np.concatenate([coarse.ravel(), 0.3 * (brightness - brightness.mean())])
-
-    def thumbnail(self) -> Image:
-        return np.asarray(cv2.resize(self.frontal, THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
-
-    def to_mean_face(self) -> np.typing.NDArray[np.float64]:
-        return fit_similarity(self.landmarks, self.mean_face)
-
-    def pose(self) -> Floats:
-        return move(self.landmarks[_SHAPE_POINTS], self.to_mean_face())[:, :2].ravel()
-
-
-@dataclass(frozen=True, eq=False)
-class CoverJudge:
-    """A network of one hidden layer that tells skin, beards and clear glasses from cloth and dark lenses."""
-
-    hidden: Floats
-    output: Floats
-
-    def odds(self, glance: Floats) -> Floats:
-        """The log odds that the eyes are covered, and that the lower face is."""
-        return affine(np.maximum(affine(glance, self.hidden), 0), self.output)
-
-    def __call__(self, look: Look) -> Occlusion:
-        eyes, lower = self.odds(look.glance()) > 0
-        return (
-            Occlusion.BOTH
-            if eyes and lower
-            else Occlusion.EYES
-            if eyes
-            else Occlusion.LOWER
-            if lower
-            else Occlusion.NONE
-        )
-
-
-def affine(values: Floats, weights: Floats) -> Floats:
-    """The last row of ``weights`` is the offset."""
-    return values @ weights[:-1] + weights[-1]
-
-
-def steadied(look: Look, step: Floats, modes: Floats) -> Points:
-    """Landmarks moved towards where the mesh would have put them on the bare face."""
-    slip = (affine(np.concatenate([look.glance(), look.pose()]), step) @ modes).reshape(-1, 3)
-    back = inverse(look.to_mean_face()) * (1, 1, 0)
-    return look.landmarks + move(slip, back)
+_BLOCK_PATCHES = [block.patches for block in BLOCKS]
+_KINDRED_GROUPS, _KINDRED_WEIGHT = 16, 1.5
+_NEAREST_GROUPS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Descriptor:
+    """All that the embedded model has learned."""
+
     mean_face: Points
-    judge_hidden: Floats
-    judge_output: Floats
+    occlusion: OcclusionNetwork
     slip_modes: Floats
     """``(modes, 468 * 3)``: the ways in which the mesh slips on a covered face."""
     lower_steps: Floats
     eyes_steps: Floats
     """``(steps, inputs, modes)``: a cascade of regressions that undoes the slip."""
-    row_axes: Floats
-    """``(ROWS, inputs, outputs)``: the LDA of each row of cells."""
-    row_offsets: Floats
+    patch_axes: tuple[Floats, ...]
+    """The LDA of each patch."""
     shape_axes: Floats
     block_axes: tuple[Floats, ...]
-    """The LDA of each block, over its rows and the shape."""
-    cohort: Floats
+    """The LDA of each block, over its patches and the shape."""
+    groups: Floats
     """``(blocks, groups, dimensions)``: averages of groups of background people who look alike."""
-    light_mean: Floats
-    light_spread: Floats
+    nuisances: Nuisances
 
-    @classmethod
-    def read(cls, file: BinaryIO) -> Self:
-        with np.load(file) as stored:
-            arrays = {name: stored[name].astype(np.float32) for name in stored.files}
-        block_axes = tuple(arrays.pop(f"block_axes_{index}") for index in range(len(BLOCKS)))
-        return cls(**arrays, block_axes=block_axes)
-
-    def write(self, file: BinaryIO) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays |= {f"block_axes_{index}": axes for index, axes in enumerate(arrays.pop("block_axes"))}
-        np.savez_compressed(file, **{name: array.astype(np.float16) for name, array in arrays.items()})
+    @property
+    def dimensions(self) -> int:
+        return self.groups.shape[2]
 
     def inspect(self, face: Face) -> tuple[Look, Occlusion]:
         look = Look.at(face.image, face.landmarks, self._warp)
-        occlusion = CoverJudge(self.judge_hidden, self.judge_output)(look)
+        occlusion = self.occlusion(look)
         for step in {Occlusion.LOWER: self.lower_steps, Occlusion.EYES: self.eyes_steps}.get(occlusion, ()):
             look = Look.at(face.image, steadied(look, step, self.slip_modes), self._warp)
         return look, occlusion
 
-    @property
-    def dimensions(self) -> int:
-        return self.cohort.shape[2]
+    def blocks(self, look: Look) -> tuple[Floats, Floats]:
+        """The ``(blocks, dimensions)`` vectors, each of length 1, and how common a face each of them shows.
 
-    def blocks(self, look: Look) -> Floats:
-        """``(blocks, dimensions)``, each of length 1. Each row of cells has its own LDA, then each block."""
-        rows = unit_length((look.rows()[:, None] @ self.row_axes)[:, 0] + self.row_offsets)
+        What the nearest background groups have in common is taken out of each vector, so that two people are
+        not alike merely for their age, sex or origin.
+        """
+        cells = look.folded
+        patches = unit_length(
+            np.array(
+                [affine(cells[at].ravel(), axes) for at, axes in zip(PATCHES, self.patch_axes, strict=True)]
+            )
+        )
         shape = unit_length(affine(look.shape(), self.shape_axes))
-        vectors = [
-            affine(np.append(rows[block.rows], shape), axes)
-            for block, axes in zip(BLOCKS, self.block_axes, strict=True)
-        ]
-        return unit_length(np.array(vectors))
-
-    def odd_light(self, thumbnail: Image, occlusion: Occlusion) -> Floats:
-        """How the light on the clear part differs from the usual. Its length is about 1 on a news photo."""
-        odd = ((light_pattern(thumbnail) - self.light_mean) / self.light_spread)[
-            BLOCKS[WIDEST[occlusion]].rows
-        ]
-        return (odd - odd.mean()).ravel() / np.float32(math.sqrt(odd.size))
+        inputs = (np.append(patches[own], shape) for own in _BLOCK_PATCHES)
+        vectors = unit_length(np.array(list(map(affine, inputs, self.block_axes))))
+        likeness = (self._group_directions @ vectors[..., None])[..., 0]
+        blocks, nearest = np.arange(len(BLOCKS))[:, None], np.argsort(-likeness)[:, :_KINDRED_GROUPS]
+        kindred = self.groups[blocks, nearest].mean(axis=1)
+        commonness = likeness[blocks, nearest[:, :_NEAREST_GROUPS]].mean(axis=1)
+        return unit_length(vectors - _KINDRED_WEIGHT * kindred), commonness
 
     def outlines(self, landmarks: Points, occlusion: Occlusion) -> tuple[Outline, ...]:
         """Where the clear blocks lie in the picture, as a left and a right part of each band of rows."""
@@ -182,6 +90,10 @@ class Descriptor:
         return FrontalWarp(self.mean_face)
 
     @cached_property
+    def _group_directions(self) -> Floats:
+        return unit_length(self.groups)
+
+    @cached_property
     def _corner_weights(self) -> Floats:
-        corners = [(x, CELL * row) for row in range(ROWS + 1) for x in (0, WIDTH / 2, WIDTH)]
+        corners = [(x, CELL * row) for row in range(ROWS + 1) for x in (CELL, WIDTH / 2, WIDTH - CELL)]
         return self._warp.weights(np.array(corners, np.float32))

@@ -1,13 +1,17 @@
 """Runs a learned face embedding in the ArcFace style from an ONNX file."""
 
+import hashlib
 import threading
+from collections.abc import Sequence
 from typing import Literal
 
 import cv2
 import numpy as np
 
 from accessctl.errors import UserError
+from accessctl.recognition.adaptation import Adaptation
 from accessctl.recognition.features.pixels import Floats, unit_length
+from accessctl.recognition.match import Occlusion
 from accessctl.vision.align import Points, fit_similarity, warp
 from accessctl.vision.frame import Image
 
@@ -35,7 +39,14 @@ def arcface_crop(image: Image, landmarks: Points) -> Image:
 
 
 class Embedding:
-    def __init__(self, onnx: bytes, levels: Levels) -> None:
+    """A network that turns a face into one vector."""
+
+    def __init__(
+        self, onnx: bytes, levels: Levels, name: str = "network", adaptation: Adaptation | None = None
+    ) -> None:
+        self.name = name
+        self.version = f"{hashlib.sha256(onnx).hexdigest()[:12]}:{levels}"
+        self._adaptation = adaptation
         self._scale, self._mean = _SCALE_AND_MEAN[levels]
         self._running = threading.Lock()  # A network keeps its input and output in itself.
         try:
@@ -52,6 +63,10 @@ class Embedding:
 
     def __call__(self, image: Image, landmarks: Points) -> Floats:
         return unit_length(self._run(arcface_crop(image, landmarks)))
+
+    def adapted(self, vectors: Floats, own: Sequence[Occlusion], compared_under: Occlusion) -> Floats:
+        """Ready to be compared. Templates hold their vectors as the network gave them."""
+        return self._adaptation(vectors, own, compared_under) if self._adaptation else vectors
 
     def _run(self, aligned: Image) -> Floats:
         blob = cv2.dnn.blobFromImage(aligned, self._scale, mean=(self._mean,) * 3, swapRB=True)

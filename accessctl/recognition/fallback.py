@@ -1,7 +1,7 @@
 """A second opinion on one candidate, from a method that shares no features with the first.
 
 Both methods learn from the members alone, so each needs several of them, and neither is trusted to name
-anybody. They see the same clear rows of the face as the first method did.
+anybody. They see the same clear part of the inner face as the first method did.
 """
 
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ import numpy as np
 from accessctl.config.recognition import Fallback
 from accessctl.recognition.blocks import BLOCKS, WIDEST
 from accessctl.recognition.contract import Faces, Labels
-from accessctl.recognition.descriptor import THUMBNAIL_SIZE
 from accessctl.recognition.features.binary_patterns import egvlbp
 from accessctl.recognition.features.graphs import lcgs
 from accessctl.recognition.features.pixels import Floats, flatten
 from accessctl.recognition.features.texture import ROWS
+from accessctl.recognition.look import THUMBNAIL_SIZE
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.methods.elm import Elm
@@ -27,6 +27,7 @@ from accessctl.recognition.templates import Probe
 MIN_PEOPLE, MAX_PEOPLE = 5, 200
 MIN_FACES, MAX_FACES = 3, 5
 
+_INNER_COLUMNS = slice(3, -3)
 _LCGS_BITS, _LCGS_CELL = 12, 3
 _MIN_OUTPUT, _MIN_OUTPUT_LEAD = 0.5, 0.3
 _MAX_DISTANCE_SHARE = 0.95
@@ -88,20 +89,22 @@ class SecondOpinion:
         faces = {member.id: own for member in members if len(own := _faces(member, infrared))}
         if len(faces) >= MIN_PEOPLE:
             labels = np.repeat(np.arange(len(faces)), [len(own) for own in faces.values()])
-            self._examiner = _EXAMINERS[method](np.concatenate(list(faces.values()))[:, self._rows], labels)
+            self._examiner = _EXAMINERS[method](self._clear(np.concatenate(list(faces.values()))), labels)
             self._labels = {name: n for n, name in enumerate(faces) if len(faces[name]) >= MIN_FACES}
 
     def ask(self, probe: Probe, candidate: str) -> tuple[str, bool] | None:
         """The method's name and whether it confirms the candidate; None if it has too little to go on."""
         if self._examiner is None or candidate not in self._labels:
             return None
-        return self._examiner.name, self._examiner.confirms(
-            probe.thumbnail[None, self._rows], self._labels[candidate]
-        )
+        face = self._clear(probe.thumbnail[None])
+        return self._examiner.name, self._examiner.confirms(face, self._labels[candidate])
+
+    def _clear(self, thumbnails: Faces) -> Faces:
+        return thumbnails[:, self._rows, _INNER_COLUMNS]
 
 
 def _faces(member: Member, infrared: bool) -> Faces:
-    bare = np.array([not occlusion for occlusion in member.covers])
+    bare = np.array([not occlusion for occlusion in member.occlusions])
     return member.records["thumbnail"][bare & (member.records["infrared"] == infrared)][-MAX_FACES:]
 
 

@@ -1,79 +1,125 @@
 """One enrolled person: their templates, and the regression on them that each occlusion calls for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from accessctl.recognition import nuisances
 from accessctl.recognition.blocks import CLEAR, WIDEST
+from accessctl.recognition.calibration import CUES
+from accessctl.recognition.embedding import Embedding
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.methods.block_lrc import BlockLrc
 from accessctl.recognition.model import Model
-from accessctl.recognition.templates import Probe, Records, blocks_of, covers_of
+from accessctl.recognition.templates import Probe, Records, blocks_of, occlusions_of
 
 _RIDGE = 0.5
+MAX_LIFT = 0.08
+"""How far regression may raise a cosine above that to the mean template.
+
+Without a limit, many templates would fit anybody, and even a face that is the opposite of the member's.
+"""
+_RARE_FACE = 0.16  # Nine faces in ten are nearer than this to some background groups.
+_ON_THE_FACE = [CUES.index(name) for name in ("pattern", "accessories")]
+_MAX_SHARED = {Occlusion.NONE: 0, Occlusion.LOWER: 0.3, Occlusion.EYES: 0.7}
+"""Dirt and dappled shadow often pass for a mask, and seldom for sunglasses."""
+_WORN = [CUES.index(name) for name in ("pattern", "accessories", "surroundings")]
+_PLAIN = 0.55  # Two clean pictures of one person from one sitting mostly share less.
 
 
 @dataclass(frozen=True, slots=True)
+class Comparison:
+    """What one probe and one member have in common."""
+
+    by_blocks: float
+    by_embedding: float
+    """Both are cosines between the probe and its fit. The second is 0 without a network."""
+    cues: Floats
+    """In the order of `CUES`."""
+    is_plain: bool
+    """Whether they share nothing that is worn on the face, or cast on it."""
+    thresholds_of: Occlusion
+    """A covered face loses its lower thresholds if the member shares the cover, or a pattern like one."""
+
+
+class _Regression:
+    """B-LRC-iDEF on one person's ``(templates, blocks, dimensions)``."""
+
+    def __init__(self, templates: Floats) -> None:
+        self._lrc = BlockLrc(np.asarray, "cosine", ridge=_RIDGE).fit(
+            templates, np.zeros(len(templates), np.intp)
+        )
+        self._centre = unit_length(templates.mean(axis=0)).ravel() / templates.shape[1]
+
+    def __call__(self, blocks: Floats) -> float:
+        return min(self._lrc.score(blocks[None]).item(), float(self._centre @ blocks.ravel()) + MAX_LIFT)
+
+
 class View:
     """The templates that can be compared under one occlusion, ready for it."""
 
-    occlusion: Occlusion
-    disguised: bool
-    """Whether any of them wears that occlusion."""
-    infrared: bool
-    """Whether any of them is."""
-    blocks: BlockLrc
-    embedding: BlockLrc | None
-    """On bare templates only: a network finds any two faces in the same disguise alike."""
-    light: Floats
+    def __init__(self, records: Records, occlusion: Occlusion, embedding: Embedding | None) -> None:
+        self.occlusion = occlusion
+        self._disguised = any(occlusions_of(records))
+        self._embedding = embedding
+        self._blocks = _Regression(blocks_of(records)[:, CLEAR[occlusion]])
+        self._vectors = _Regression(_adapted(records, occlusion, embedding)[:, None]) if embedding else None
+        self._nuisances = records["nuisances"].astype(np.float32)
+        self._commonness = float(records["commonness"][:, WIDEST[occlusion]].mean())
 
-    def cosines(self, probe: Probe) -> tuple[float, float]:
-        """Between the probe and its fit: for the clear blocks, and for the learned embedding."""
-        by_blocks = self.blocks.score(probe.blocks[None, CLEAR[self.occlusion]]).item()
-        return by_blocks, self.embedding.score(probe.embedding[None, None]).item() if self.embedding else 0.0
+    def compare(self, probe: Probe) -> Comparison:
+        by_embedding = 0.0
+        if self._embedding and self._vectors:
+            by_embedding = self._vectors(
+                self._embedding.adapted(probe.embedding[None], [probe.occlusion], self.occlusion)
+            )
+        # Regression leans on whichever template is most like the probe, so the one that shares most counts.
+        shared = nuisances.shared(probe.nuisances, self._nuisances).max(axis=0)
+        commonness = (self._commonness + probe.commonness[WIDEST[self.occlusion]]) / 2
+        is_plain = not self._disguised and bool(shared[_WORN].max() < _PLAIN)
+        shares_cover = self._disguised or shared[_ON_THE_FACE].max() > _MAX_SHARED[self.occlusion]
+        return Comparison(
+            self._blocks(probe.blocks[CLEAR[self.occlusion]]),
+            by_embedding,
+            np.array([*shared, max(0, commonness - _RARE_FACE)], np.float32),
+            is_plain,
+            Occlusion.NONE if shares_cover else self.occlusion,
+        )
 
 
 class Member:
-    """Views are fitted when first needed, so that a large gallery is ready at once."""
+    """An enrolled person. Views are fitted when first needed, so that a large gallery is ready at once."""
 
-    def __init__(self, person_id: str, records: Records, model: Model) -> None:
+    def __init__(self, person_id: str, templates: Sequence[bytes], model: Model) -> None:
         self.id = person_id
-        self.records = records
-        self.covers = covers_of(records)
-        self._model = model
+        self.records = np.frombuffer(b"".join(templates), model.layout)
+        self.occlusions = occlusions_of(self.records)
+        self._embedding = model.embedding
         self._views: dict[Occlusion, View] = {}
 
     def centres(self) -> Floats:
-        """``(blocks, dimensions + embedding)``: the mean of what each block sees, to search by."""
+        """For each occlusion, the mean of the strongest block, by which the gallery is searched."""
         usable = np.array([self._usable(occlusion) for occlusion in WIDEST], np.float32)
-        embedding = unit_length(usable[WIDEST[Occlusion.NONE]] @ self.records["embedding"].astype(np.float32))
         usable[~usable.any(axis=1)] = 1
-        blocks = (usable[:, None] @ blocks_of(self.records).swapaxes(0, 1))[:, 0]
-        return np.hstack([unit_length(blocks), [embedding] * len(blocks)])
+        if self._embedding:
+            vectors = np.array([_adapted(self.records, occlusion, self._embedding) for occlusion in WIDEST])
+        else:
+            vectors = blocks_of(self.records).swapaxes(0, 1)
+        return unit_length((usable[:, None] @ vectors)[:, 0])
 
     def view(self, occlusion: Occlusion) -> View | None:
         """For a probe with this occlusion. None if the two have no clear block in common."""
-        if not occlusion and Occlusion.NONE not in self.covers:
-            occlusion = max(WIDEST, key=self.covers.count)
-        if occlusion not in self._views and any(usable := self._usable(occlusion)):
-            records = self.records[np.array(usable)]
-            bare = self.records[np.array(self._usable(Occlusion.NONE))]
-            embeddings = bare["embedding"][:, None].astype(np.float32)
-            lights = [self._model.descriptor.odd_light(small, occlusion) for small in records["thumbnail"]]
-            self._views[occlusion] = View(
-                occlusion,
-                bool(occlusion) and occlusion in self.covers,
-                bool(records["infrared"].any()),
-                _regression(blocks_of(records)[:, CLEAR[occlusion]]),
-                _regression(embeddings) if embeddings.size else None,
-                np.mean(lights, axis=0),
-            )
+        if not occlusion and Occlusion.NONE not in self.occlusions:
+            occlusion = max(WIDEST, key=self.occlusions.count)
+        if occlusion in WIDEST and occlusion not in self._views and any(usable := self._usable(occlusion)):
+            self._views[occlusion] = View(self.records[np.array(usable)], occlusion, self._embedding)
         return self._views.get(occlusion)
 
     def _usable(self, occlusion: Occlusion) -> list[bool]:
-        return [own in (Occlusion.NONE, occlusion) for own in self.covers]
+        return [own in (Occlusion.NONE, occlusion) for own in self.occlusions]
 
 
-def _regression(templates: Floats) -> BlockLrc:
-    return BlockLrc(np.asarray, "cosine", ridge=_RIDGE).fit(templates, np.zeros(len(templates), np.intp))
+def _adapted(records: Records, occlusion: Occlusion, embedding: Embedding) -> Floats:
+    return embedding.adapted(records["embedding"].astype(np.float32), occlusions_of(records), occlusion)

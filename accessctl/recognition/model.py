@@ -1,40 +1,45 @@
-"""The model in use: the shipped descriptor, a learned embedding if one was added, and their thresholds."""
+"""A model: the shipped descriptor, a network's embedding if there is one, and their thresholds."""
 
 import hashlib
-import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
 from accessctl import shipped
 from accessctl.errors import UserError
-from accessctl.recognition.calibration import Calibration, EmbeddingFile
+from accessctl.published import SFACE
+from accessctl.recognition import stored_arrays
+from accessctl.recognition.adaptation import Adaptation
+from accessctl.recognition.calibration import Calibration, ShippedCalibrations
 from accessctl.recognition.descriptor import Descriptor
-from accessctl.recognition.embedding import Embedding
+from accessctl.recognition.embedding import Embedding, Levels
+from accessctl.recognition.nuisances import is_patterned
 from accessctl.recognition.templates import Layout, Probe, layout, pack
 from accessctl.vision.face import Face
 from accessctl.vision.infrared import is_infrared
+from accessctl.vision.quality import Flaw
 
 DESCRIPTOR_FILE = "descriptor.npz"
+ADAPTATION_FILE = "sface_adaptation.npz"
 CALIBRATION_FILE = "calibration.json"
 
-_TO_REPAIR = "Install accessctl again."
-_TO_RECOVER = "Run `accessctl model remove` to go back to the built-in recognizer, or add the model again."
+SFACE_LEVELS: Levels = "0..255"
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """All that is needed to describe a face and to judge a comparison."""
+
     descriptor: Descriptor
+    descriptor_checksum: str
     calibration: Calibration
     embedding: Embedding | None = None
 
     @cached_property
     def template_version(self) -> str:
-        added = self.calibration.embedding
-        return self.calibration.descriptor[:12] + (f"+{added.sha256[:12]}:{added.levels}" if added else "")
+        return self.descriptor_checksum[:12] + (f"+{self.embedding.version}" if self.embedding else "")
 
     @cached_property
     def layout(self) -> Layout:
@@ -42,69 +47,62 @@ class Model:
 
     def describe(self, face: Face) -> Probe:
         look, occlusion = self.descriptor.inspect(face)
-        embedding = self.embedding(face.image, look.landmarks) if self.embedding else np.empty(0, np.float32)
-        blocks = self.descriptor.blocks(look)
-        infrared = is_infrared(face.image)
-        return Probe(occlusion, infrared, look.thumbnail(), blocks, embedding, look.landmarks, face.presence)
+        return Probe(
+            occlusion,
+            is_infrared(face.image),
+            look.thumbnail(),
+            *self.descriptor.blocks(look),
+            self.descriptor.nuisances(look),
+            self.embedding(face.image, look.landmarks) if self.embedding else np.empty(0, np.float32),
+            look.landmarks,
+        )
 
     def template(self, face: Face) -> bytes:
         return pack(self.describe(face))
 
-
-def load_model(folder: Path) -> Model:
-    """``folder`` holds what `model add` and `calibrate` wrote, if either ever ran."""
-    built_in = built_in_model()
-    if not (folder / CALIBRATION_FILE).exists() and not any(folder.glob("*.onnx")):
-        return built_in
-    calibration = _read_calibration(folder, built_in.calibration.descriptor, _TO_RECOVER)
-    added = calibration.embedding
-    embedding = Embedding(_read_embedding(folder, added), added.levels) if added else None
-    return Model(built_in.descriptor, calibration, embedding)
+    def flaw_of(self, probe: Probe) -> Flaw | None:
+        """Why this model cannot judge the face. A network sees through patterns, and cloth has its own."""
+        obscured = not self.embedding and not probe.occlusion and is_patterned(probe.nuisances)
+        return Flaw.OBSCURED if obscured else None
 
 
 @cache
 def built_in_model() -> Model:
-    path = shipped.MODELS / DESCRIPTOR_FILE
+    """The embedded model, which needs no download."""
+    calibrations = shipped_calibrations()
+    descriptor = stored_arrays.from_bytes(Descriptor, _shipped_file(DESCRIPTOR_FILE))
+    return Model(descriptor, calibrations.checksums[DESCRIPTOR_FILE], calibrations.embedded)
+
+
+def with_sface(onnx: bytes) -> Model:
+    adaptation = stored_arrays.from_bytes(Adaptation, _shipped_file(ADAPTATION_FILE))
+    return with_network(Embedding(onnx, SFACE_LEVELS, SFACE.name, adaptation))
+
+
+def with_network(embedding: Embedding) -> Model:
+    """It has SFace's thresholds. For any other network they must be shifted before a door uses them."""
+    return replace(built_in_model(), calibration=shipped_calibrations().sface, embedding=embedding)
+
+
+@cache
+def shipped_calibrations() -> ShippedCalibrations:
     try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise UserError(
-            f"The built-in model {path} cannot be read ({error.strerror}). {_TO_REPAIR}"
-        ) from None
-    calibration = _read_calibration(shipped.MODELS, hashlib.sha256(data).hexdigest(), _TO_REPAIR)
-    return Model(Descriptor.read(io.BytesIO(data)), calibration)
-
-
-def model_stamp(folder: Path) -> object:
-    """Changes whenever `load_model` would give another model."""
-    try:
-        files = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
-        return tuple((path.name, (about := path.stat()).st_ino, about.st_mtime_ns) for path in files)
-    except FileNotFoundError:
-        return ()
-
-
-def embedding_path(folder: Path, added: EmbeddingFile) -> Path:
-    return folder / f"{added.sha256[:16]}.onnx"
-
-
-def _read_embedding(folder: Path, added: EmbeddingFile) -> bytes:
-    path = embedding_path(folder, added)
-    try:
-        onnx = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"The added model {path} cannot be read ({error.strerror}). {_TO_RECOVER}") from None
-    if hashlib.sha256(onnx).hexdigest() != added.sha256:
-        raise UserError(f"The added model {path} is damaged: its checksum has changed. {_TO_RECOVER}")
-    return onnx
-
-
-def _read_calibration(folder: Path, descriptor_checksum: str, advice: str) -> Calibration:
-    path = folder / CALIBRATION_FILE
-    try:
-        calibration = Calibration.model_validate_json(path.read_bytes())
+        return ShippedCalibrations.model_validate_json((shipped.MODELS / CALIBRATION_FILE).read_bytes())
     except (OSError, ValidationError):
-        raise UserError(f"{path} is missing or damaged. {advice}") from None
-    if calibration.descriptor != descriptor_checksum:
-        raise UserError(f"{path} does not belong to this built-in model, which is newer or damaged. {advice}")
-    return calibration
+        raise _broken(CALIBRATION_FILE) from None
+
+
+def _shipped_file(name: str) -> bytes:
+    try:
+        data = (shipped.MODELS / name).read_bytes()
+    except OSError:
+        raise _broken(name) from None
+    if hashlib.sha256(data).hexdigest() != shipped_calibrations().checksums.get(name):
+        raise _broken(name)
+    return data
+
+
+def _broken(name: str) -> UserError:
+    return UserError(
+        f"The built-in model's {shipped.MODELS / name} is missing or damaged. Install accessctl again."
+    )

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
-import numpy as np
-
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.fallback import SecondOpinion
+from accessctl.recognition.gallery import Gallery, MatchScore
 from accessctl.recognition.match import Match, Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.model import Model
-from accessctl.recognition.roster import Roster
 from accessctl.recognition.templates import Probe, unpack
 from accessctl.vision.face import Face
 
@@ -23,15 +21,12 @@ PRIMARY = "B-LRC-iDEF"
 MIN_LEAD = 0.05
 """A face that fits two members more evenly than this is a tie, and a tie names nobody."""
 
-UNDECIDED = 0.06
-"""How far below the bar the fallback is asked."""
-
 
 @dataclass
 class _State:
-    """The fallback goes with the roster that it learned from, so nothing of a removed person stays."""
+    """The fallback goes with the gallery that it learned from, so nothing of a removed person stays."""
 
-    roster: Roster
+    gallery: Gallery
     second_opinion: Callable[[bool, Occlusion], SecondOpinion] | None = None
 
 
@@ -41,11 +36,11 @@ class Recognizer:
     def __init__(self, model: Model, settings: RecognitionSettings) -> None:
         self._model, self._settings = model, settings
         self._changing = threading.Lock()
-        self._state = _State(Roster(model))
+        self._state = _State(Gallery(model))
 
     @property
     def members(self) -> Sequence[Member]:
-        return self._state.roster.members
+        return self._state.gallery.members
 
     def put(self, person_id: str, templates: Sequence[bytes]) -> None:
         """Add or replace one person. Without templates they are removed."""
@@ -55,13 +50,9 @@ class Recognizer:
         self.put(person_id, [])
 
     def put_many(self, templates: Mapping[str, Sequence[bytes]]) -> None:
-        members = [
-            Member(person_id, np.frombuffer(joined, self._model.layout), self._model)
-            for person_id, own in templates.items()
-            if (joined := b"".join(own))
-        ]
+        members = [Member(person_id, own, self._model) for person_id, own in templates.items() if any(own)]
         with self._changing:
-            self._state = _State(self._state.roster.changed(templates, members))
+            self._state = _State(self._state.gallery.changed(templates, members))
 
     def train_fallback(self, lazily: bool = False) -> None:
         """Until this is called after a change, the fallback abstains.
@@ -69,7 +60,7 @@ class Recognizer:
         ``lazily`` leaves the work to the first match that needs it, which a door cannot wait for.
         """
         state, settings = self._state, self._settings
-        members = () if self._model.embedding else state.roster.members
+        members = state.gallery.members
 
         @cache
         def second_opinion(infrared: bool, occlusion: Occlusion) -> SecondOpinion:
@@ -82,7 +73,7 @@ class Recognizer:
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
         """Pairs of members and their likeness, the most alike first."""
-        return self._state.roster.look_alikes()
+        return self._state.gallery.look_alikes()
 
     def match(self, face: Face) -> Match:
         return self.match_probe(self._model.describe(face))
@@ -93,35 +84,40 @@ class Recognizer:
     def already_enrolled_as(self, template: bytes) -> str | None:
         """Quick for a newcomer, who is near nobody."""
         probe = unpack(template, self._model.layout)
-        return self.match_probe(probe).person if self._state.roster.is_near_anybody(probe) else None
+        return self.match_probe(probe).person if self._state.gallery.is_near_anybody(probe) else None
 
     def match_probe(self, probe: Probe, among: Sequence[int] | None = None) -> Match:
         """``among`` takes the place of the shortlist, to check it: indexes into ``members``."""
         state, model = self._state, self._model
-        found = state.roster.appraise(probe, among)
+        flaw = model.flaw_of(probe)
+        found = None if flaw else state.gallery.score(probe, among)
         if found is None:
-            return Match(occlusion=probe.occlusion, infrared=probe.infrared)
-        candidate, margin, clear_lead = found.member.id, found.score - found.bar, found.lead >= MIN_LEAD
-        added = model.calibration.embedding
-        decided_by, accepted = (
-            PRIMARY + (f"+{added.name}" if added and found.view.embedding else ""),
-            clear_lead and margin >= 0,
-        )
-        # The fallback knows no disguised templates, and cannot improve on a network's doubts.
-        fit_to_ask = clear_lead and not found.view.disguised and not found.view.embedding
-        if fit_to_ask and -UNDECIDED <= margin < 0 and state.second_opinion:
-            opinion = state.second_opinion(probe.infrared, found.view.occlusion).ask(probe, candidate)
-            decided_by, accepted = opinion or (decided_by, False)
+            return Match(occlusion=probe.occlusion, infrared=probe.infrared, flaw=flaw)
+        decided_by, accepted = self._decide(state, probe, found)
+        # On one scale whatever was covered or shared, so that the scores in a log can be compared.
+        threshold = model.calibration.bare.leading.at(len(state.gallery.members))
+        landmarks, occlusion = probe.landmarks, found.view.occlusion
         return Match(
-            candidate if accepted else None,
-            candidate,
-            # On the scale of a bare face, so that scores can be compared whatever was covered.
-            margin + model.calibration.bare.at(len(state.roster.members)),
-            model.calibration.bare.at(len(state.roster.members)),
+            found.member.id if accepted else None,
+            found.member.id,
+            threshold + found.margin,
+            threshold,
             decided_by,
             probe.occlusion,
             probe.infrared,
-            ()
-            if probe.landmarks is None
-            else model.descriptor.outlines(probe.landmarks, found.view.occlusion),
+            () if landmarks is None else model.descriptor.outlines(landmarks, occlusion),
         )
+
+    def _decide(self, state: _State, probe: Probe, found: MatchScore) -> tuple[str, bool]:
+        """The method that decides, and whether it accepts."""
+        embedding, occlusion = self._model.embedding, found.view.occlusion
+        primary = f"{PRIMARY}+{embedding.name}" if embedding else PRIMARY
+        if found.lead < MIN_LEAD or not found.network_margin >= 0:
+            return primary, False
+        near_miss = -self._model.calibration.under(occlusion).fallback_band <= found.fused_margin < 0
+        if near_miss and state.second_opinion and found.suits_fallback:
+            return state.second_opinion(probe.infrared, occlusion).ask(probe, found.member.id) or (
+                primary,
+                False,
+            )
+        return primary, found.fused_margin >= 0

@@ -14,9 +14,9 @@ from accessctl.config.locks import Wiring
 from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import video_source
-from accessctl.recognition.model import load_model
 from accessctl.service import liveness
 from accessctl.site.doors import clock, relock
+from accessctl.site.models import load_model
 from accessctl.site.people import people, rules
 from accessctl.site.site import Site
 from accessctl.site.upkeep import health
@@ -98,7 +98,7 @@ def _permissions(site: Site) -> Finding:
 
 def _model(site: Site) -> Finding:
     try:
-        load_model(site.model_folder)
+        load_model(site)
     except UserError as error:
         return Finding("models", Status.FAILED, str(error), "add it again, or run: accessctl model remove")
     return Finding("models", Status.OK, "loaded")

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.match import Match
-from accessctl.recognition.model import Model, load_model, model_stamp
+from accessctl.recognition.model import Model
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.site import portraits
+from accessctl.site.models import load_model, model_stamp
 from accessctl.site.site import Site
 from accessctl.store import faces
 from accessctl.vision.face import Face
@@ -46,7 +47,7 @@ class LiveGallery:
             self._catch_up(self.edition)
 
     def model_changed(self) -> bool:
-        return model_stamp(self.site.model_folder) != self.edition.stamp
+        return model_stamp(self.site) != self.edition.stamp
 
     def rebuild(
         self,
@@ -85,8 +86,8 @@ class LiveGallery:
         return found
 
     def _build(self, progress: Progress, remake: bool) -> Edition:
-        stamp = model_stamp(self.site.model_folder)
-        model = load_model(self.site.model_folder)
+        stamp = model_stamp(self.site)
+        model = load_model(self.site)
         revision, person_ids = self._changes_after(0)
         recognizer = Recognizer(model, self.site.settings.recognition)
         for start in range(0, len(person_ids), _PEOPLE_A_LOAD):

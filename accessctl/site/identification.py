@@ -35,6 +35,8 @@ def identify(gallery: LiveGallery, source: Source) -> Identification:
     if flaw := (find_flaw(faces[0]) if faces else NO_FACE):
         return Identification(source.label, reason=str(flaw))
     match = gallery.match(faces[0])
+    if match.flaw:
+        return Identification(source.label, reason=str(match.flaw))
     candidate = name_of(gallery.site, match.candidate)
     person = candidate if match.person else None
     score = round(match.score, 4) if candidate else None

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from accessctl.bench.door.outcomes import Outcomes
 from accessctl.cli.app import app
 from accessctl.recognition.match import Match
-from accessctl.site.photo_sets import Half, read_sets
+from accessctl.training.photo_sets import Half, read_sets
 from tests.faces import PEOPLE, photo_path
 from tests.support import shared
 

@@ -13,7 +13,7 @@ from accessctl.recognition.match import Match
 from accessctl.recognition.model import Model
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.recognition.templates import pack
-from accessctl.recognition.trials import Trials
+from accessctl.training.trials import Trials
 
 Templates = Mapping[str, Sequence[bytes]]
 

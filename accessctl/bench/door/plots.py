@@ -11,7 +11,7 @@ from accessctl.bench.door.protocol import Result
 
 _COLUMNS = 3
 _TICKS = [0.1, 1, 10, 100]
-_MARKERS = "osD"
+_MARKERS = "os^D"
 
 
 def save_det_plot(results: Sequence[Result], path: Path) -> None:
@@ -29,7 +29,7 @@ def _draw(axes: Axes, result: Result) -> None:
         if not outcomes.members or not outcomes.strangers:
             continue
         colour, figures = f"C{index}", outcomes.figures()
-        if stage != "with fallback":  # It changes decisions, not scores, so its curve is the primary's.
+        if stage in ("primary", "with embedding"):  # The fallback changes decisions, not scores.
             rates = np.linspace(0, 1, len(outcomes.strangers) + 1)
             missed = 100 - 100 * outcomes.found_at(rates) / len(outcomes.members)
             axes.step(100 * rates, missed, where="post", color=colour, clip_on=False)

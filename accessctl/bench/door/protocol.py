@@ -10,11 +10,12 @@ from accessctl.config.recognition import RecognitionSettings
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.model import Model, built_in_model
-from accessctl.recognition.trials import Trials
-from accessctl.site.photo_sets import face_in
 from accessctl.site.sources import in_parallel, sources_in
+from accessctl.training.photo_sets import face_in
+from accessctl.training.trials import Trials
 
 GALLERY_SIZES = (1, 2, 5, 25, 1000)
+LONE_AMONG = 25
 
 _MAX_GALLERIES = 50
 _MIN_FILL = 0.99  # Of 1,000 photos a few have no usable face.
@@ -27,6 +28,8 @@ class Result:
     stages: dict[str, Outcomes]
     """The cascade built up a stage at a time. The last is what the door runs."""
     sizes: dict[int, Outcomes]
+    lone_member: Outcomes | None
+    """Each person in turn among fillers, so that no other member shares their camera or outfit."""
 
     def row(self) -> dict[str, Any]:
         return {
@@ -35,6 +38,7 @@ class Result:
             **list(self.stages.values())[-1].figures(),
             "ablation": [{"stage": stage, **own.figures()} for stage, own in self.stages.items()],
             "galleries": [{"people": size, **own.figures()} for size, own in self.sizes.items()],
+            "lone_member": self.lone_member and {"people": LONE_AMONG, **self.lone_member.figures()},
         }
 
 
@@ -53,6 +57,7 @@ def measure(
         "with fallback": try_galleries(built_in, settings, plain, halves),
     }
     if model.embedding:
+        stages["with embedding, no fallback"] = try_galleries(model, None, trials, halves)
         stages["with embedding"] = try_galleries(model, settings, trials, halves)
     sizes = {}
     for size in GALLERY_SIZES:
@@ -63,7 +68,13 @@ def measure(
             sizes[size] = try_galleries(
                 model, settings, trials, halves, dict(islice(fillers.items(), wanted))
             )
-    return Result(name, trials.condition, stages, sizes)
+    lone_member = None
+    if len(fillers) >= LONE_AMONG:
+        others = dict(islice(fillers.items(), LONE_AMONG - 1))
+        lone_member = try_galleries(
+            model, settings, trials, [[one] for one in people[:_MAX_GALLERIES]], others
+        )
+    return Result(name, trials.condition, stages, sizes, lone_member)
 
 
 def read_fillers(folder: Path, model: Model, progress: Progress = unwatched) -> Templates:

@@ -12,11 +12,10 @@ from accessctl.bench.speed.figures import OURS, Figure, compared, on_cores, spre
 from accessctl.bench.speed.peers import Dlib, Lbph, MeshAndEmbedding
 from accessctl.bench.speed.workbench import FRAME_RATE, Workbench
 from accessctl.config.visit import VisitSettings
-from accessctl.recognition.calibration import EmbeddingFile
+from accessctl.recognition.embedding import Embedding
 from accessctl.recognition.match import Match
-from accessctl.recognition.model import Model
+from accessctl.recognition.model import Model, with_network
 from accessctl.recognition.recognizer import Recognizer
-from accessctl.site.models import with_embedding
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
@@ -33,12 +32,12 @@ def busy_door(match: Callable[[Face], Match], frames: Sequence[Frame]) -> list[f
     """The seconds that each frame takes when a new visit starts as soon as one is decided."""
     watcher = Watcher(VisitSettings(), match)
 
-    def see(frame: Frame) -> None:
+    def process(frame: Frame) -> None:
         nonlocal watcher
         if watcher.process(frame).concluded:
             watcher = Watcher(VisitSettings(), match)
 
-    return timed(see, frames)
+    return timed(process, frames)
 
 
 def welcome(recognizer: Recognizer, model: Model, faces: Sequence[Face]) -> None:
@@ -47,9 +46,7 @@ def welcome(recognizer: Recognizer, model: Model, faces: Sequence[Face]) -> None
 
 def beside_peers(bench: Workbench) -> Iterator[Figure]:
     """Clip by clip, each subject in turn, so that all meet the same state of the machine."""
-    fused_model = with_embedding(
-        bench.embedding.read_bytes(), EmbeddingFile(name="timed", sha256="0" * 64, levels="0..255")
-    )
+    fused_model = with_network(Embedding(bench.embedding.read_bytes(), "0..255"))
     with on_cores(1):
         built_in, fused = bench.recognizer(bench.model), bench.recognizer(fused_model)
         peer, lbph = MeshAndEmbedding(bench.embedding, bench.usual_faces), Lbph(bench.usual_faces)
@@ -63,10 +60,10 @@ def beside_peers(bench: Workbench) -> Iterator[Figure]:
             for name, match in ((OURS, built_in.match), (peer.name, peer.match), (lbph.name, lbph.match)):
                 steps[name] += timed(match, map(replace, faces))  # Copies, without what others have cached.
             frames[OURS] += busy_door(built_in.match, clip)
-            theirs = timed(peer.see, (frame.image for frame in clip))
+            theirs = timed(peer.process, (frame.image for frame in clip))
             frames[f"mesh + {peer.name}"] += theirs
             if dlib:
-                frames[dlib.name] += timed(dlib.see, (frame.image for frame in clip[::_DLIB_EVERY]))
+                frames[dlib.name] += timed(dlib.process, (frame.image for frame in clip[::_DLIB_EVERY]))
             ours = _until_decided(fused.match, clip)
             visits[f"{OURS} with {bench.embedding.stem}"].append(sum(ours))
             visits[f"mesh + {peer.name}"].append(sum(theirs[: len(ours)]))

@@ -55,7 +55,7 @@ class MeshAndEmbedding:
     def match(self, face: Face) -> object:
         return (self._gallery @ self._embed(face)).argmax()
 
-    def see(self, image: Image) -> None:
+    def process(self, image: Image) -> None:
         height, width = image.shape[:2]
         for found in self._mesh.process(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).multi_face_landmarks or ():
             points = np.array([(point.x, point.y, point.z) for point in found.landmark], np.float32)
@@ -83,7 +83,7 @@ class Dlib:
     def is_installed() -> bool:
         return importlib.util.find_spec("face_recognition") is not None
 
-    def see(self, image: Image) -> None:
+    def process(self, image: Image) -> None:
         rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
         boxes = self._library.face_locations(rgb, number_of_times_to_upsample=0)
         for encoding in self._library.face_encodings(rgb, boxes[:1]):

@@ -15,7 +15,6 @@ from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, s
 from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
 from accessctl.bench.speed.workbench import Workbench
 from accessctl.policy.request import AccessRequest, Way
-from accessctl.recognition.blocks import CLEAR
 from accessctl.recognition.match import Occlusion
 from accessctl.service.service import Service
 from accessctl.site import portraits
@@ -96,9 +95,8 @@ def _agreement(bench: Workbench, gallery: LiveGallery) -> Iterator[Figure]:
             recognizer.put(name, [model.template(face) for face in faces[1:]])
             described.append(model.describe(faces[0]))
     probes = [probe for probe in described if probe.occlusion is Occlusion.NONE]
-    blocks = np.array([probe.blocks for probe in probes])
     views = (member.view(Occlusion.NONE) for member in recognizer.members)
-    fits = np.hstack([view.blocks.score(blocks[:, CLEAR[view.occlusion]]) for view in views if view])
+    fits = np.array([[view.compare(probe).by_blocks for probe in probes] for view in views if view]).T
     answers = [
         (recognizer.match_probe(probe).person, recognizer.match_probe(probe, among=best.tolist()).person)
         for probe, best in zip(probes, np.argsort(-fits)[:, :_BEST_FITS], strict=True)

@@ -13,7 +13,7 @@ import cv2
 from accessctl.bench.speed.crowd import Crowd
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.errors import UserError
-from accessctl.recognition.model import Model, load_model
+from accessctl.recognition.model import Model, built_in_model
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.site.site import Site
 from accessctl.site.sources import sources_in
@@ -56,7 +56,7 @@ class Workbench:
 
     @cached_property
     def model(self) -> Model:
-        return load_model(self.folder / "no added models")
+        return built_in_model()
 
     @contextmanager
     def site(self, people: int, config: str = "") -> Iterator[Site]:

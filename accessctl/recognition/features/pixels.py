@@ -81,3 +81,8 @@ def pixel_blocks(faces: Faces, size: Size | None, grid: Grid) -> Floats:
     """The features of LRC and B-LRC: downsampled, with the brightest pixel at 1."""
     small = resize(faces, size)
     return split_blocks(small / np.maximum(small.max(axis=(1, 2), keepdims=True), 1), grid)
+
+
+def affine(values: Floats, weights: Floats) -> Floats:
+    """A linear map whose offset is the last row of ``weights``."""
+    return values @ weights[:-1] + weights[-1]

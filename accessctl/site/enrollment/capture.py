@@ -6,7 +6,7 @@ from accessctl.actor import Actor, Role
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import portraits
 from accessctl.site.enrollment.enrollment import NO_ASSURANCES, Receipt, enroll
-from accessctl.site.enrollment.samples import Examined, examine_faces, sample_of
+from accessctl.site.enrollment.samples import examine_faces, examine_portraits
 from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.gallery import LiveGallery
 from accessctl.store import events
@@ -60,7 +60,7 @@ def adopt(
         if event.reason in list(Flaw):
             raise UserError(event.reason)
         subject_of([portraits.unpack(portrait)])
-        file = Examined(f"entry {event_number}", [sample_of(gallery, portrait)])
+        file = examine_portraits(gallery, f"entry {event_number}", [portrait])
     except UserError as flaw:
         raise UserError(f"Not added, because the picture is not good enough ({flaw}).") from None
     (receipt,) = enroll(gallery, actor, person_id, [file], Assurances(same_person=same_person))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from accessctl.errors import UserError
+from accessctl.recognition.templates import pack
 from accessctl.site import portraits
 from accessctl.site.gallery import LiveGallery
 from accessctl.site.sources import Source
@@ -46,7 +47,19 @@ def examine(gallery: LiveGallery, source: Source) -> Examined:
 
 def examine_faces(gallery: LiveGallery, label: str, faces: Sequence[Face]) -> Examined:
     """For faces that have already been found and chosen."""
-    return Examined(label, [sample_of(gallery, portraits.pack(face)) for face in faces])
+    return examine_portraits(gallery, label, [portraits.pack(face) for face in faces])
+
+
+def examine_portraits(gallery: LiveGallery, label: str, stored: Sequence[bytes]) -> Examined:
+    """A face that the model could not judge at the door is of no use as a template either."""
+    model = gallery.edition.model
+    probes = [model.describe(portraits.unpack(portrait)) for portrait in stored]
+    samples = [
+        Sample(portrait, pack(probe), model.template_version)
+        for portrait, probe in zip(stored, probes, strict=True)
+        if not model.flaw_of(probe)
+    ]
+    return Examined(label, samples, model.flaw_of(probes[0]) if probes and not samples else None)
 
 
 def sample_of(gallery: LiveGallery, portrait: bytes) -> Sample:

@@ -1,22 +1,12 @@
-"""Reads folders of labelled photos, and describes their faces as `enroll` and `identify` would."""
+"""Reads folders of labelled photos."""
 
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-import numpy as np
-
 from accessctl.errors import UserError
-from accessctl.progress import Progress, unwatched
-from accessctl.recognition.match import Occlusion
-from accessctl.recognition.model import Model
-from accessctl.recognition.templates import Probe
-from accessctl.recognition.trials import Trials
-from accessctl.site import portraits
-from accessctl.site.sources import Source, in_parallel, is_clutter, sources_in
-from accessctl.vision.disguises import draw_scarf, draw_sunglasses
+from accessctl.site.sources import Source, is_clutter, sources_in
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Image
@@ -27,10 +17,6 @@ Photos = Mapping[str, Sequence[Source]]
 """By person."""
 
 _MAX_ENROLLED = 5
-_DISGUISES: dict[str, Callable[[Face, np.random.Generator], Image]] = {
-    "scarf": draw_scarf,
-    "sunglasses": draw_sunglasses,
-}
 
 
 class Half(StrEnum):
@@ -91,6 +77,10 @@ def read_sets(folder: Path) -> list[PhotoSet]:
     return [PhotoSet(folder.resolve().name, enroll, {"photos": probes})]
 
 
+def describe_source(sets: Sequence[PhotoSet]) -> str:
+    return ", ".join(f"{photos.name} ({len(photos.enroll)} people)" for photos in sets)
+
+
 def by_person(folder: Path) -> Photos:
     return {person.name: photos for person in _subfolders(folder) if (photos := sources_in([person]))}
 
@@ -99,76 +89,12 @@ def face_in(photo: Source) -> Face | None:
     """None for a file that is no photo, too: at a door that would be a miss like any other."""
     try:
         with photo.open() as file:
-            return _usable_face(read_photo(file))
+            return usable_face(read_photo(file))
     except UserError:
         return None
 
 
-def describe_set(
-    photos: PhotoSet, model: Model, disguises: bool, progress: Progress = unwatched
-) -> list[Trials]:
-    """With ``disguises``, each condition of bare faces gives four more.
-
-    Probes wear a scarf or sunglasses, each time different ones. Then everybody wears the very same scarf or
-    sunglasses, at enrollment too.
-    """
-    seed = zlib.crc32(photos.name.encode())
-    jobs = [
-        (condition, person, photo)
-        for condition, people in [(None, photos.enroll), *photos.probes.items()]
-        for person, own in people.items()
-        for photo in own
-    ]
-
-    def describe(job: tuple[str | None, str, Source]) -> dict[str, Probe | None]:
-        enrolling, face = job[0] is None, face_in(job[2])
-        own_seed = zlib.crc32(f"{job[1]}/{Path(job[2].label).name}".encode())
-
-        def probe_of(shown: Face | None) -> Probe | None:
-            return model.describe(_as_stored(shown) if enrolling else shown) if shown else None
-
-        probes = {"": probe_of(face)}
-        covered = not enrolling and (plain := probes[""]) and plain.occlusion is Occlusion.LOWER
-        for name, draw in _DISGUISES.items() if disguises else ():
-            seeds = {f", all in one {name}": seed} | ({} if enrolling else {f", drawn {name}": own_seed})
-            for variant, chosen in seeds.items():
-                drawn = draw(face, np.random.default_rng(chosen)) if face and not covered else None
-                probes[variant] = None if drawn is None else probe_of(_usable_face(drawn))
-        return probes
-
-    described: dict[str | None, list[tuple[str, dict[str, Probe | None]]]] = {None: []}
-    for done, (job, variants) in enumerate(zip(jobs, in_parallel(describe, jobs), strict=True), 1):
-        described.setdefault(job[0], []).append((job[1], variants))
-        progress(done, len(jobs))
-    enrollments = described.pop(None)
-    return [
-        Trials(
-            f"{condition}{variant}",
-            _enrolled(enrollments, variant),
-            [(who, own[variant]) for who, own in rows],
-        )
-        for condition, rows in described.items()
-        for variant in (sorted(rows[0][1]) if _mostly_bare(rows) else [""])
-    ]
-
-
-def _enrolled(rows: list[tuple[str, dict[str, Probe | None]]], variant: str) -> dict[str, list[Probe]]:
-    enrolled: dict[str, list[Probe]] = {}
-    for person, variants in rows:
-        if probe := variants.get(variant, variants[""]):
-            enrolled.setdefault(person, []).append(probe)
-    return enrolled
-
-
-def _mostly_bare(rows: list[tuple[str, dict[str, Probe | None]]]) -> bool:
-    return 2 * sum(not probe.occlusion for _, variants in rows if (probe := variants[""])) > len(rows)
-
-
-def _as_stored(face: Face) -> Face:
-    return portraits.unpack(portraits.pack(face))
-
-
-def _usable_face(image: Image) -> Face | None:
+def usable_face(image: Image) -> Face | None:
     faces = find_faces(image)
     return faces[0] if faces and not find_flaw(faces[0]) else None
 

@@ -1,1 +1,0 @@
-"""Learns the shipped model from photos of people who are not members."""

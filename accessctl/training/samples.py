@@ -1,0 +1,108 @@
+"""Turns each training photo into several samples: as it is, through other cameras, and in disguise."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from accessctl.recognition.match import Occlusion
+from accessctl.training.cameras import reshoot
+from accessctl.training.marks import draw_marks
+from accessctl.training.surroundings import draw_surroundings
+from accessctl.training.traits import darken_skin, draw_beard, draw_eye_shadows
+from accessctl.vision.align import Points, Square
+from accessctl.vision.disguises import draw_glasses, draw_mask, draw_scarf, draw_sunglasses
+from accessctl.vision.face import PORTRAIT_SIDE, Face
+from accessctl.vision.finder import find_faces, networks, settle
+from accessctl.vision.frame import Image
+from accessctl.vision.photos import decode_jpeg, encode_jpeg
+
+Drawing = Callable[[Face, Generator], Image]
+Recipe = tuple[tuple[Drawing, float], ...]
+"""What is drawn, in order, each with its chance."""
+
+
+def _draw_mask_or_scarf(face: Face, rng: Generator) -> Image:
+    return (draw_mask if rng.random() < 0.55 else draw_scarf)(face, rng)
+
+
+_RELIT: Recipe = ((draw_glasses, 0.25), (draw_surroundings, 0.3), (reshoot, 1))
+_FRAMED: Recipe = ((draw_glasses, 0.25), (draw_surroundings, 1), (reshoot, 0.5))
+_MARKED: Recipe = ((draw_glasses, 0.15), (draw_surroundings, 0.3), (draw_marks, 1), (reshoot, 0.4))
+_TRAITS: Recipe = (
+    (darken_skin, 0.45),
+    (draw_beard, 0.55),
+    (draw_eye_shadows, 0.4),
+    (draw_glasses, 0.4),
+    (reshoot, 0.5),
+)
+_BEFORE_DISGUISE: Recipe = ((darken_skin, 0.15), (draw_surroundings, 0.35))
+_AFTER_DISGUISE: Recipe = ((draw_marks, 0.15), (reshoot, 0.5))
+_LOWER: Recipe = (*_BEFORE_DISGUISE, (draw_glasses, 0.25), (_draw_mask_or_scarf, 1), *_AFTER_DISGUISE)
+_EYES: Recipe = (*_BEFORE_DISGUISE, (draw_beard, 0.1), (draw_sunglasses, 1), *_AFTER_DISGUISE)
+
+_COPIES = (
+    *((Occlusion.NONE, recipe) for recipe in (_RELIT, _RELIT, _FRAMED, _MARKED, _TRAITS)),
+    *[(Occlusion.LOWER, _LOWER), (Occlusion.EYES, _EYES)] * 2,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One face to train on, with what was drawn on it."""
+
+    photo: Path
+    """In a folder named after the person."""
+    occlusion: Occlusion
+    jpeg: bytes
+    landmarks: Points
+    """As the mesh finds them in this picture."""
+    true_landmarks: Points
+    """As it found them before anything was drawn."""
+    is_marked: bool = False
+    """Whether something other than a disguise lies over the inner face."""
+
+    @property
+    def person(self) -> str:
+        return self.photo.parent.name
+
+    @property
+    def image(self) -> Image:
+        return decode_jpeg(self.jpeg)
+
+    @property
+    def is_original(self) -> bool:
+        return self.landmarks is self.true_landmarks
+
+
+def samples_of(photo: Path, image: Image) -> list[Sample]:
+    """Of the face in the middle of the photo; none if there is no such face."""
+    height, width = image.shape[:2]
+    face = next((face for face in find_faces(image) if face.holds(width / 2, height / 2)), None)
+    if face is None:
+        return []
+    if max(height, width) > PORTRAIT_SIDE:
+        face = face.portrait()
+    original = Sample(photo, Occlusion.NONE, encode_jpeg(face.image, 97), face.landmarks, face.landmarks)
+    copies = (_altered(photo, face, copy) for copy in range(len(_COPIES)))
+    return [original, *filter(None, copies)]
+
+
+def _altered(photo: Path, face: Face, copy: int) -> Sample | None:
+    """Seeded by the photo's name, so that the order of photos does not matter. None if the mesh fails."""
+    rng = np.random.default_rng([zlib.crc32(f"{photo.parent.name}/{photo.name}".encode()), copy])
+    (occlusion, recipe), image = _COPIES[copy], face.image
+    drawings = [draw for draw, chance in recipe if rng.random() < chance]
+    for draw in drawings:
+        image = draw(Face(image, face.landmarks), rng)
+    around, (x, y, growth, turn) = face.surround, rng.normal(0, 0.04, 4)
+    side = around.side
+    place = Square(around.x + x * side, around.y + y * side, side * (1 + growth), around.angle + turn)
+    found = settle(image, place) if occlusion is Occlusion.LOWER else networks().mesh(image, place)
+    if not found:
+        return None
+    jpeg = encode_jpeg(image, 97)
+    return Sample(photo, occlusion, jpeg, found.landmarks, face.landmarks, draw_marks in drawings)
