@@ -42,7 +42,7 @@ class Cues:
         sighting = replace(sighting, signs=self._signs.observe(face, time))
         if not (self._networks and self._check.uses_networks):
             return sighting
-        if self._sway.is_swaying(face, time):
+        if self._sway.is_swaying(face, time, everybody):
             sighting = replace(sighting, background=Background.SWAYING)
         sighting = replace(sighting, head_moved=self._parallax.has_head_moved(face, time))
         is_due = self._measured < _FIRST_FRAMES or time - self._measured_at >= _STEP_SECONDS

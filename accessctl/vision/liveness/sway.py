@@ -1,6 +1,7 @@
 """Notices when the whole background moves, as it does on a screen that somebody holds before the lens."""
 
 import math
+from collections.abc import Iterable
 from typing import cast
 
 import cv2
@@ -30,7 +31,8 @@ class SwayWatch:
         self._corners: Points | None = None
         self._began = self._seen_at = -math.inf
 
-    def is_swaying(self, face: Face, time: float) -> bool:
+    def is_swaying(self, face: Face, time: float, others: Iterable[Face] = ()) -> bool:
+        """``others`` are the people beside this one, who are no part of the background."""
         if time - self._seen_at < _MIN_STEP_SECONDS:
             return False
         self._seen_at, scale = time, _WIDTH / face.image.shape[1]
@@ -38,7 +40,7 @@ class SwayWatch:
         grey = cast(Image, cv2.GaussianBlur(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), (3, 3), 0))
         has_moved = self._have_moved(grey)
         if time - self._began >= _RUN_SECONDS:
-            mask = background_mask([face], grey.shape, scale).astype(np.uint8)
+            mask = background_mask([face, *others], grey.shape, scale).astype(np.uint8)
             corners = cv2.goodFeaturesToTrack(grey, _MAX_CORNERS, 0.02, 10, mask=mask, blockSize=5)
             self._first, self._corners, self._began = grey, cast(Points | None, corners), time
         return has_moved
