@@ -14,7 +14,7 @@ class VisitSettings(Section):
     liveness: Liveness = "passive"
     infrared: Literal["auto", "never"] = "auto"
     """Whether the camera has night vision. With "never", a grey picture is judged like any other."""
-    smallest_face: int = Field(default=56, ge=40, le=1000)
+    smallest_face: int = Field(default=48, ge=40, le=1000)
     """Pixels from cheek to cheek."""
     zone: Zone = (0, 0, 1, 1)
     """Left, top, right and bottom, as shares of the frame."""
