@@ -13,7 +13,7 @@ from accessctl.vision.patches import Levels
 _CELL = 10
 # In face widths from the face's centre: the ovals of the hair and the face, the chin, and beside the head.
 _HEAD_ACROSS, _HEAD_UP = 0.85, 1.15
-_FACE_ACROSS, _FACE_UP = 0.6, 0.85
+_FACE_ACROSS, _FACE_UP = 0.5, 0.65
 _CHIN, _BESIDE = 0.55, 0.6
 _HAIR, _NEAR = 0.9, 2.2
 """Hair ends this far to the side of the face's centre, and the shoulders lie within that distance."""
