@@ -1,5 +1,6 @@
 """``bench door``."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -42,6 +43,10 @@ def door(
             metavar="DIR", help="One photo each of other people, to fill galleries of 25 and 1,000."
         ),
     ] = None,
+    visits: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Count visits in these clips, named PERSON_anything, not photos."),
+    ] = None,
     half: HalfOption = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save DET curves as PNG, SVG or PDF.")
@@ -51,6 +56,7 @@ def door(
     """Count members and strangers let in by this site's model, one photo at a time."""
     from accessctl.bench.door.protocol import measure, read_fillers
     from accessctl.bench.door.unseen_outfits import UNSEEN_OUTFITS
+    from accessctl.bench.door.visits import measure_visits
     from accessctl.site.models import load_model
     from accessctl.training.outfits import OUTFITS
     from accessctl.training.photo_sets import Half, read_sets
@@ -59,12 +65,19 @@ def door(
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir()):
         raise UserError("--plot takes a .png, .svg or .pdf file in a folder that exists.")
     site, sets = open_site(context), read_sets(folder)
+    if visits and (len(sets) > 1 or disguises or outfits or one_photo or half or plot):
+        raise UserError("--visits takes one door set, and no other option but --fillers and --json.")
     model = load_model(site)
     drawn = {name: OUTFITS[name] for name in ("scarf", "sunglasses") if disguises}
     if outfits:
         drawn = {**OUTFITS, **UNSEEN_OUTFITS}
     with progress_bar("Reading fillers") as progress:
         extra = read_fillers(fillers, model, progress) if fillers else {}
+    if visits:
+        with progress_bar("Watching clips") as progress:
+            rows = measure_visits(sets[0], visits, model, site.settings.recognition, extra, progress)
+        _print_visits(rows, as_json)
+        return
     results = []
     for photos in sets:
         with progress_bar(f"Reading {photos.name}") as progress:
@@ -95,6 +108,20 @@ def _print_condition(row: Row) -> None:
     table = [{"enrolled": name, **{rate: _cell(own, rate) for rate in _RATES}} for name, own in lines]
     print_table(table, ["enrolled", *_RATES], f"{row['set']}: {row['condition']}")
     print()
+
+
+def _print_visits(rows: Sequence[Row], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            print_json(row)
+        return
+    table = [
+        {"enrolled": f"{row['people']:,}", "by": by, **{rate: _cell(own, rate) for rate in _RATES[1:]}}
+        for row in rows
+        for by, own in (("visit", row), ("first frame", row["first_frame"]))
+    ]
+    print_table(table, list(table[0]), f"{rows[0]['set']}: visits")
+    say("Each cell is a percentage, its count and its 95% interval.")
 
 
 def _cell(figures: Row, rate: str) -> str:
