@@ -53,7 +53,9 @@ def retrain(gallery: LiveGallery, progress: Progress = unwatched) -> Report:
             if stored:
                 report.people += 1
                 report.faces += len(stored)
-                found += edition.recognizer.match_template(templates[0]).candidate == person_id
+                found += any(
+                    edition.recognizer.match_template(one).candidate == person_id for one in templates
+                )
                 doubtful.extend(_doubtful(edition.model, stored, templates))
                 if len(stored) < ADVISED_FACES:
                     report.few_photos.append(person_id)
