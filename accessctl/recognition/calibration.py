@@ -11,7 +11,7 @@ from accessctl.recognition import nuisances
 from accessctl.recognition.features.pixels import Floats
 from accessctl.recognition.match import Occlusion
 
-CUES = (*nuisances.DIMENSIONS, "commonness")
+CUES = (*nuisances.DIMENSIONS, "marks", "commonness")
 """What makes strangers score higher. Each is measured on every comparison, and is never below 0."""
 
 ONE_IN_A_THOUSAND = 3.09

@@ -67,6 +67,7 @@ class View:
         self._blocks = _Regression(blocks_of(records)[:, CLEAR[occlusion]])
         self._vectors = _Regression(_adapted(records, occlusion, embedding)[:, None]) if embedding else None
         self._nuisances = records["nuisances"].astype(np.float32)
+        self._pattern_strength = float(nuisances.pattern_strength(self._nuisances).max())
         self._commonness = float(records["commonness"][:, WIDEST[occlusion]].mean())
 
     def compare(self, probe: Probe) -> Comparison:
@@ -77,13 +78,16 @@ class View:
             )
         # Regression leans on whichever template is most like the probe, so the one that shares most counts.
         shared = nuisances.shared(probe.nuisances, self._nuisances).max(axis=0)
+        marks = nuisances.both_marked(
+            float(nuisances.pattern_strength(probe.nuisances)), self._pattern_strength
+        )
         commonness = (self._commonness + probe.commonness[WIDEST[self.occlusion]]) / 2
         is_plain = not self._disguised and bool(shared[_WORN].max() < _PLAIN)
         shares_cover = self._disguised or shared[_ON_THE_FACE].max() > _MAX_SHARED[self.occlusion]
         return Comparison(
             self._blocks(probe.blocks[CLEAR[self.occlusion]]),
             by_embedding,
-            np.array([*shared, max(0, commonness - _RARE_FACE)], np.float32),
+            np.array([*shared, marks, max(0, commonness - _RARE_FACE)], np.float32),
             is_plain,
             Occlusion.NONE if shares_cover else self.occlusion,
         )

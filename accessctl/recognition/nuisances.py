@@ -4,6 +4,7 @@ Each nuisance is a vector whose values have a spread of about 1 on ordinary phot
 nuisance is present. So the mean product of two pictures' vectors is high only if both have the same one.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ DIMENSIONS = {"pattern": 256, "accessories": 384, "surroundings": 256, "light": 
 _SIZES = np.array(list(DIMENSIONS.values()), np.float32)
 _STARTS = (np.cumsum(_SIZES) - _SIZES).astype(np.intp)
 _PLAINEST_PATTERNS = 64
-_MAX_PATTERN = 4  # A clean face has about 1, and the shadow of blinds about 10.
+_MAX_PATTERN = 4
 
 _AROUND = ~INNER
 _AROUND[0], _AROUND[4] = False, True  # The top row is hair or wall, and brims reach the brows.
@@ -54,9 +55,19 @@ def shared(one: Floats, other: Floats) -> Floats:
     return np.log1p(np.maximum(np.add.reduceat(one * other, _STARTS, axis=-1) / _SIZES, 0))
 
 
+def pattern_strength(nuisances: Floats) -> Floats:
+    """About 1 on a clean face, 2 under dirt or dappled light, and 10 under the shadow of blinds."""
+    return np.square(nuisances[..., :_PLAINEST_PATTERNS]).mean(axis=-1)
+
+
 def is_patterned(nuisances: Floats) -> bool:
     """Whether the blocks would see more of a pattern than of the face."""
-    return bool(np.square(nuisances[:_PLAINEST_PATTERNS]).mean() > _MAX_PATTERN)
+    return bool(pattern_strength(nuisances) > _MAX_PATTERN)
+
+
+def both_marked(one: float, other: float) -> float:
+    """From two `pattern_strength`s. Faces under marks look alike even where the marks do not line up."""
+    return math.log(min(max(min(one, other), 1), _MAX_PATTERN))
 
 
 def inner_cells(folded: Floats) -> Floats:

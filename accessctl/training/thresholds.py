@@ -120,7 +120,14 @@ def _explaining_weights(conditions: Sequence[Comparisons], share: float) -> Floa
     bare = [own for own in _under(Occlusion.NONE, conditions) if own.are_typical and own.mostly_bare]
     means = np.array([own.strangers.mean(axis=0) for own in bare])
     means -= means.mean(axis=0)
-    return optimize.nnls(means[:, -len(CUES) :], corrected(means, share, np.zeros(len(CUES), np.float32)))[0]
+    fitted = optimize.nnls(means[:, -len(CUES) :], corrected(means, share, np.zeros(len(CUES), np.float32)))[
+        0
+    ]
+    weights = dict(zip(CUES, fitted, strict=True))
+    if share:
+        # To a network, marks that do not line up are as alike as those that do. It shows in the tail only.
+        weights["marks"] = max(weights["marks"], weights["pattern"] + weights["accessories"])
+    return np.array(list(weights.values()))
 
 
 def _same_person(conditions: Sequence[Comparisons], share: float, from_one_photo: bool) -> float:

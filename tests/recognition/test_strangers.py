@@ -78,8 +78,10 @@ def mean_margin(matches):
     ("configuration", "cue", "outfit"),
     [
         ("default", "pattern", "shadow of blinds"),
+        ("default", "marks", "fence"),
+        ("default", "accessories", "pair of goggles"),
         ("default", "surroundings", "hood"),
-        ("embedded", "accessories", "pair of goggles"),
+        ("embedded", "pattern", "mask"),
         ("embedded", "surroundings", "helmet"),
         ("embedded", "light", "hat"),
         ("embedded", "commonness", "tight crop"),
