@@ -23,6 +23,7 @@ from accessctl.site.doors import decisions, modes
 from accessctl.site.doors.alarms import FORCED
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome, Relay
+from accessctl.vision.quality import Flaw
 from accessctl.visits.verdict import Verdict
 
 _TICK_SECONDS = 0.2
@@ -68,7 +69,9 @@ class LockController:
 
     @property
     def latest(self) -> Result | None:
-        return self.recent[-1] if self.recent else None
+        """Somebody too far away to be judged may only be passing, so the door does not answer them."""
+        results = reversed(list(self.recent))
+        return next((result for result in results if result.event.reason != Flaw.TOO_SMALL), None)
 
     def submit(
         self,

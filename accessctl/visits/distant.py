@@ -12,6 +12,7 @@ REPORT_SECONDS = 60.0
 """People at desks face the camera too, so at most one entry is made in this time."""
 
 _FACING = 25
+"""Degrees of turn. The tilt is left out, since it depends on how high the camera hangs."""
 
 
 class DistantFaces:
@@ -26,11 +27,11 @@ class DistantFaces:
         self._facing_since = {
             track: self._facing_since.get(track, time)
             for track, face in faces.items()
-            if track in self._facing_since or math.hypot(face.yaw, face.pitch) <= _FACING
+            if track in self._facing_since or abs(face.yaw) <= _FACING
         }
         for track, since in self._facing_since.items():
             face = faces[track]
-            is_waiting = time - since >= WAIT_SECONDS and math.hypot(face.yaw, face.pitch) <= _FACING
+            is_waiting = time - since >= WAIT_SECONDS and abs(face.yaw) <= _FACING
             if is_waiting and time - self._reported_at >= REPORT_SECONDS:
                 self._reported_at, self._facing_since[track] = time, math.inf
                 return {track: Verdict(False, None, Flaw.TOO_SMALL, time - since, face_size=int(face.size))}

@@ -9,6 +9,7 @@ from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import VideoSource
+from accessctl.service.feedback import choose_signal
 from accessctl.service.service import Service
 from accessctl.site import log, networks
 from accessctl.site.enrollment import folders
@@ -17,7 +18,10 @@ from accessctl.site.people import people, pins
 from accessctl.site.sources import sources_in
 from accessctl.store.events import EVERYTHING, Kind
 from accessctl.vision.clips import read_clip
-from accessctl.visits.sighting import Reason
+from accessctl.vision.quality import Flaw
+from accessctl.visits.sighting import Prompt, Reason
+from accessctl.visits.watcher import Visitor
+from tests.faces import face
 from tests.rigs.doorway import doorway
 from tests.rigs.servers import mosquitto, mqtt_client
 from tests.rigs.web import WebDevice
@@ -108,3 +112,17 @@ def test_a_light_may_not_be_wired_to_a_lock(site):
     site.config_file.write_text(f"doors.a.lock = {line}\ndoors.b.feedback.looking = {line}")
     with pytest.raises(UserError, match=r"doors\.b\.feedback\.looking has the line or topic of a lock"):
         _ = site.settings
+
+
+def test_somebody_far_away_is_logged_but_not_answered(enrolled_site):
+    with doorway(enrolled_site, "visit.smallest_face = 400") as service:
+        assert service.visit(5).reason == Flaw.TOO_SMALL
+        assert service.door("front").controller.latest is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "signal"),
+    [(Prompt.BLINK, "blink"), (Prompt.SPEAK, "blink"), (Flaw.TOO_DARK, "looking"), (Prompt.TRY_AGAIN, None)],
+)
+def test_the_light_follows_the_prompt(prompt, signal):
+    assert choose_signal(False, False, [Visitor(1, face(5, 1), prompt=prompt)]) == signal

@@ -22,10 +22,10 @@ GESTURES = {Prompt.TURN_LEFT: {"yaw": 30}, Prompt.TURN_RIGHT: {"yaw": -30}, Prom
 class Doorstep:
     """One visit, fed at 20 frames a second."""
 
-    def __init__(self, check="blink", slowdown=None, time=0.0, seed=0, suspicion=None):
+    def __init__(self, check="blink", slowdown=None, time=0.0, seed=0, suspicion=None, with_gestures=False):
         """``check`` may also be "challenge", which is the blink test with gestures."""
-        gestures = Random(seed) if check == "challenge" else None
-        check = Check.BLINK if gestures else Check(check)
+        gestures = Random(seed) if with_gestures or check == "challenge" else None
+        check = Check.BLINK if check == "challenge" else Check(check)
         self.visit = Visit(time, check, slowdown or Slowdown(), suspicion or Suspicion(), gestures)
         self.time, self.looks, self.verdicts = time, [], []
 

@@ -13,7 +13,7 @@ from accessctl.visits.suspicion import (
     Suspicion,
 )
 from accessctl.visits.visit import VISIT_TIMEOUT
-from tests.visits.doorstep import ADA, BLINK, BOB, NOBODY, Doorstep
+from tests.visits.doorstep import ADA, BLINK, BOB, GESTURES, NOBODY, Doorstep
 
 SKIN, UNSURE = {"texture": CLEAR + 3}, {"texture": (CLEAR + DOUBTFUL) / 2}
 POOR, PAPER = {"texture": (DOUBTFUL + ATTACK) / 2}, {"texture": ATTACK - 5}
@@ -150,3 +150,12 @@ def test_the_advice_follows_the_evidence():
     assert "blink" in advice()
     assert "fix the camera" in advice(background=Background.SWAYING)
     assert "aimed anew" in advice(background=Background.REPLACED)
+
+
+@pytest.mark.parametrize(("seen", "reason"), [(SKIN, Reason.RECOGNIZED), (PAPER, Reason.ATTACK)])
+def test_the_challenge_adds_its_gestures_to_the_passive_test(seen, reason):
+    door = Doorstep("passive", with_gestures=True)
+    assert not door.show(ADA, 0.5, **seen | MOVING).passed
+    for _ in range(20):
+        door.show(ADA, 0.4, **seen | MOVING | GESTURES.get(door.visit.prompt, {}))
+    assert door.reasons == [reason]

@@ -32,8 +32,11 @@ _STILL_TO_MOVED = 2.5
 _MIN_SHOULDER_SHIFT = 1.5
 """In a smaller movement, a photo that pivots about its shoulders cannot be told from a nod."""
 _MIN_FOLLOWED, _FOLLOWED_TO_STILL = 0.5, 2
+"""Of the face's own cells, this share must have moved, and this many times as many as stayed."""
 _MIN_SPREAD = 0.2
+"""In face widths: how far the still cells must scatter from any one line."""
 _NEAREST_CELLS, _MAX_DRAGGED = 12, 0.4
+"""Of this many cells on each side of the head, less than this share may have come along."""
 
 Cells = NDArray[np.bool_]
 
@@ -45,7 +48,11 @@ def detail_of(grey: MatLike) -> Levels:
 
 
 class Surroundings:
-    """The picture is cut into small cells, and each one with an edge across the head's path has a vote."""
+    """The picture is cut into small cells, and each one with an edge across the head's path has a vote.
+
+    Each ``if_`` value is what is left of a cell's change under one explanation: that it stood still, moved
+    a little, moved half as far as the head, moved as far, or also turned and grew as the face did.
+    """
 
     def __init__(
         self, before: Levels, after: Levels, motion: Affine, centre: NDArray[np.float64], width: float
@@ -97,10 +104,8 @@ class Surroundings:
         for side in (self._x < -_HAIR, self._x > _HAIR):
             voters = behind & side & (self._still | self._moved)
             nearest = np.argsort(np.hypot(self._x, self._y)[voters])[:_NEAREST_CELLS]
-            still, moved = (
-                still + self._still[voters][nearest].sum(),
-                moved + self._moved[voters][nearest].sum(),
-            )
+            still += int(self._still[voters][nearest].sum())
+            moved += int(self._moved[voters][nearest].sum())
         return bool(moved >= max(_MIN_CELLS_A_SIDE, _MAX_DRAGGED * (still + moved)))
 
     def _agree(self, voters: Cells, still: Cells, share: float) -> bool:
