@@ -11,7 +11,7 @@ from accessctl.recognition.calibration import Threshold
 from accessctl.recognition.contract import Labels
 from accessctl.recognition.features.pixels import Floats
 from accessctl.recognition.match import Occlusion
-from accessctl.recognition.member import MAX_LIFT, Member, View
+from accessctl.recognition.member import MAX_LIFT, Comparison, Member, View
 from accessctl.recognition.model import Model
 from accessctl.recognition.templates import Probe
 
@@ -72,7 +72,8 @@ class Gallery:
         if not self.members or probe.occlusion not in WIDEST:
             return None
         likeness, fits = self._likeness(probe), []
-        for index in _shortlist(likeness).tolist() if among is None else among:
+        hopeless = self._model.calibration.under(probe.occlusion).leading.alone - _SHORTLIST_DEPTH
+        for index in _shortlist(likeness, hopeless).tolist() if among is None else among:
             if view := self.members[index].view(probe.occlusion):
                 found = view.compare(probe)
                 fused = self._model.calibration.under(view.occlusion).fused
@@ -80,19 +81,15 @@ class Gallery:
         if not fits:
             return None
         fits.sort(key=lambda fit: -fit[0])
-        cosine, index, view, best = fits[0]
-        cohort = _cohort(likeness, index)
-
-        def margin(threshold: Threshold) -> float:
-            needed = threshold.at(len(self.members), best.cues, cohort)
-            return threshold.mix(best.by_blocks, best.by_embedding) - needed
-
-        thresholds = self._model.calibration.under(best.thresholds_of)
-        network_margin = margin(thresholds.network) if thresholds.network else np.inf
+        cosine, index, view, found = fits[0]
+        member, cohort = self.members[index], _cohort(likeness, index)
         lead = cosine - fits[1][0] if len(fits) > 1 else np.inf
-        return MatchScore(
-            self.members[index], view, margin(thresholds.fused), network_margin, lead, best.is_plain
-        )
+        scores = [MatchScore(member, view, *self._margins(found, cohort), lead, found.is_plain)]
+        # Covered templates raise the threshold, which must not shut out a face that the bare ones would admit.
+        if view.disguised and (bare := member.view(probe.occlusion, bare_only=True)):
+            found = bare.compare(probe)
+            scores.append(MatchScore(member, bare, *self._margins(found, cohort), lead, found.is_plain))
+        return max(scores, key=lambda score: score.margin)
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
         """Each member with their nearest other, where that one is as near as a match must be."""
@@ -106,6 +103,16 @@ class Gallery:
                     one, two = sorted((self.members[index].id, self.members[other].id))
                     pairs[one, two] = round(float(row[other]), 3)
         return sorted(((*pair, likeness) for pair, likeness in pairs.items()), key=lambda pair: -pair[2])
+
+    def _margins(self, found: Comparison, cohort: float) -> tuple[float, float]:
+        """Over the fused threshold, and over the network's."""
+
+        def margin(threshold: Threshold) -> float:
+            needed = threshold.at(len(self.members), found.cues, cohort)
+            return threshold.mix(found.by_blocks, found.by_embedding) - needed
+
+        thresholds = self._model.calibration.under(found.thresholds_of)
+        return margin(thresholds.fused), margin(thresholds.network) if thresholds.network else np.inf
 
     def _likeness(self, probe: Probe) -> Floats:
         """The cosine of the probe's strongest block to every member's centre."""
@@ -123,7 +130,10 @@ class Gallery:
         return np.empty((len(WIDEST), people, dimensions), np.float32)
 
 
-def _shortlist(likeness: Floats) -> Labels:
+def _shortlist(likeness: Floats, hopeless: float) -> Labels:
+    """Where nobody is near, the nearest is enough: the face is refused whoever that is."""
+    if likeness.max() < hopeless:
+        return likeness.argmax(keepdims=True)
     near = np.flatnonzero(likeness >= likeness.max() - _SHORTLIST_DEPTH)
     return near[np.argsort(-likeness[near], kind="stable")[:_SHORTLIST]]
 

@@ -26,6 +26,7 @@ _ON_THE_FACE = [CUES.index(name) for name in ("pattern", "accessories")]
 _MAX_SHARED = {Occlusion.NONE: 0, Occlusion.LOWER: 0.3, Occlusion.EYES: 0.7}
 """Dirt and dappled shadow often pass for a mask, and seldom for sunglasses."""
 _WORN = [CUES.index(name) for name in ("pattern", "accessories", "surroundings")]
+_MAX_CUE_OF_CLOTH = 0.7  # A shared cover sets off every cue, though it lies outside the clear blocks.
 _PLAIN = 0.55  # Two clean pictures of one person from one sitting mostly share less.
 
 
@@ -62,7 +63,7 @@ class View:
 
     def __init__(self, records: Records, occlusion: Occlusion, embedding: Embedding | None) -> None:
         self.occlusion = occlusion
-        self._disguised = any(occlusions_of(records))
+        self.disguised = any(occlusions_of(records))
         self._embedding = embedding
         self._blocks = _Regression(blocks_of(records)[:, CLEAR[occlusion]])
         self._vectors = _Regression(_adapted(records, occlusion, embedding)[:, None]) if embedding else None
@@ -82,12 +83,13 @@ class View:
             float(nuisances.pattern_strength(probe.nuisances)), self._pattern_strength
         )
         commonness = (self._commonness + probe.commonness[WIDEST[self.occlusion]]) / 2
-        is_plain = not self._disguised and bool(shared[_WORN].max() < _PLAIN)
-        shares_cover = self._disguised or shared[_ON_THE_FACE].max() > _MAX_SHARED[self.occlusion]
+        is_plain = not self.disguised and bool(shared[_WORN].max() < _PLAIN)
+        shares_cover = self.disguised or shared[_ON_THE_FACE].max() > _MAX_SHARED[self.occlusion]
+        cues = np.array([*shared, marks, max(0, commonness - _RARE_FACE)], np.float32)
         return Comparison(
             self._blocks(probe.blocks[CLEAR[self.occlusion]]),
             by_embedding,
-            np.array([*shared, marks, max(0, commonness - _RARE_FACE)], np.float32),
+            np.minimum(cues, _MAX_CUE_OF_CLOTH) if self.disguised else cues,
             is_plain,
             Occlusion.NONE if shares_cover else self.occlusion,
         )
@@ -101,7 +103,7 @@ class Member:
         self.records = np.frombuffer(b"".join(templates), model.layout)
         self.occlusions = occlusions_of(self.records)
         self._embedding = model.embedding
-        self._views: dict[Occlusion, View] = {}
+        self._views: dict[tuple[Occlusion, bool], View] = {}
 
     def centres(self) -> Floats:
         """For each occlusion, the mean of the strongest block, by which the gallery is searched."""
@@ -113,13 +115,16 @@ class Member:
             vectors = blocks_of(self.records).swapaxes(0, 1)
         return unit_length((usable[:, None] @ vectors)[:, 0])
 
-    def view(self, occlusion: Occlusion) -> View | None:
+    def view(self, occlusion: Occlusion, bare_only: bool = False) -> View | None:
         """For a probe with this occlusion. None if the two have no clear block in common."""
         if not occlusion and Occlusion.NONE not in self.occlusions:
             occlusion = max(WIDEST, key=self.occlusions.count)
-        if occlusion in WIDEST and occlusion not in self._views and any(usable := self._usable(occlusion)):
-            self._views[occlusion] = View(self.records[np.array(usable)], occlusion, self._embedding)
-        return self._views.get(occlusion)
+        key = occlusion, bare_only
+        if occlusion in WIDEST and key not in self._views:
+            usable = self._usable(Occlusion.NONE if bare_only else occlusion)
+            if any(usable):
+                self._views[key] = View(self.records[np.array(usable)], occlusion, self._embedding)
+        return self._views.get(key)
 
     def _usable(self, occlusion: Occlusion) -> list[bool]:
         return [own in (Occlusion.NONE, occlusion) for own in self.occlusions]

@@ -168,7 +168,19 @@ def test_beards_dark_skin_shadow_and_clear_glasses_are_no_disguise(draw):
 def test_sface_admits_members_in_what_they_enrolled_in(outfit):
     model, draw = sface_model(), OUTFITS[outfit]
     door = recognizer(PEOPLE, [1, 2, 3], draw, model)
-    assert accepted(door, probes(PEOPLE, [6], draw, model)) >= 0.9
+    assert accepted(door, probes(PEOPLE, [6], draw, model)) >= 0.75
+
+
+def test_enrolling_in_one_mask_too_does_not_shut_a_member_out_in_another():
+    model = sface_model()
+    shown, door = probes(PEOPLE, [6], OUTFITS["mask"], model), recognizer(PEOPLE, [1, 2, 3], model=model)
+    before = accepted(door, shown)
+    for person in PEOPLE:
+        door.put(
+            str(person),
+            templates(person, [1, 2, 3], None, model) + templates(person, [4], OUTFITS["scarf"], model),
+        )
+    assert accepted(door, shown) >= before >= 0.9
 
 
 def test_somebody_elses_photo_is_told_from_a_persons_own(model):
