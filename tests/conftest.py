@@ -37,7 +37,7 @@ def site(tmp_path):
 @pytest.fixture(scope="session")
 def _enrolled_database(tmp_path_factory):
     from accessctl.site.enrollment.folders import enroll_many
-    from accessctl.site.gallery import LiveGallery
+    from accessctl.site.models.gallery import LiveGallery
     from accessctl.site.sources import Source
     from tests.faces import photo_path
 

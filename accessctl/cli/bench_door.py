@@ -57,7 +57,7 @@ def door(
     from accessctl.bench.door.protocol import measure, read_fillers
     from accessctl.bench.door.unseen_outfits import UNSEEN_OUTFITS
     from accessctl.bench.door.visits import measure_visits
-    from accessctl.site.models import load_model
+    from accessctl.site.models.models import load_model
     from accessctl.training.outfits import OUTFITS
     from accessctl.training.photo_sets import Half, read_sets
     from accessctl.training.trials import describe_set

@@ -12,7 +12,7 @@ from accessctl.errors import UserError
 from accessctl.site.site import Site, default_folder
 
 if TYPE_CHECKING:
-    from accessctl.site.gallery import LiveGallery
+    from accessctl.site.models.gallery import LiveGallery
 
 
 def site_folder(context: typer.Context) -> Path:
@@ -28,7 +28,7 @@ def open_site(context: typer.Context) -> Site:
 
 
 def open_gallery(context: typer.Context, with_fallback: bool = False) -> "LiveGallery":
-    from accessctl.site.gallery import LiveGallery
+    from accessctl.site.models.gallery import LiveGallery
 
     with progress_bar("Loading people") as progress:
         gallery = LiveGallery(open_site(context), progress)

@@ -101,7 +101,7 @@ def identify(
     as_json: JsonFlag = False,
 ) -> None:
     """Say who is in each photo, without liveness or schedules."""
-    from accessctl.site import identification
+    from accessctl.site.models import identification
     from accessctl.site.sources import in_parallel, sources_in
 
     sources = sources_in(paths)

@@ -48,7 +48,7 @@ def add(
 @app.command()
 def remove(context: typer.Context) -> None:
     """Take away the site's own network and thresholds; or, if it has none, SFace."""
-    from accessctl.site import models
+    from accessctl.site.models import models
 
     site = open_site(context)
     if removed := models.remove(site, COMMAND_LINE):
@@ -109,7 +109,7 @@ def _sets(folders: list[Path], half: str | None) -> "list[PhotoSet]":
 
 def _show(site: "Site", as_json: bool) -> None:
     from accessctl.recognition.calibration import OCCLUSION_NAMES
-    from accessctl.site import models
+    from accessctl.site.models import models
 
     model, raised = models.load_model(site), models.read_calibration(site).raised
     calibration, embedding = model.calibration, model.embedding

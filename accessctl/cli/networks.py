@@ -19,7 +19,7 @@ def fetch(
     as_json: JsonFlag = False,
 ) -> None:
     """Download the published networks that are missing, and rebuild the templates."""
-    from accessctl.site import networks
+    from accessctl.site.models import networks
 
     site, failure = open_site(context), None
     try:

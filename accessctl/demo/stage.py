@@ -13,7 +13,7 @@ from accessctl.demo.visitors import StagedCamera, orl_photo, visitor
 from accessctl.progress import Progress
 from accessctl.service.service import Service
 from accessctl.site.enrollment import folders
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

@@ -85,7 +85,7 @@ class Gallery:
         member, cohort = self.members[index], _cohort(likeness, index)
         lead = cosine - fits[1][0] if len(fits) > 1 else np.inf
         scores = [MatchScore(member, view, *self._margins(found, cohort), lead, found.is_plain)]
-        # Covered templates raise the threshold, which must not shut out a face that the bare ones would admit.
+        # Covered templates raise the threshold. That must not shut out a face that the bare ones admit.
         if view.disguised and (bare := member.view(probe.occlusion, bare_only=True)):
             found = bare.compare(probe)
             scores.append(MatchScore(member, bare, *self._margins(found, cohort), lead, found.is_plain))

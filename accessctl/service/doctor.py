@@ -16,7 +16,7 @@ from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import video_source
 from accessctl.service import liveness
 from accessctl.site.doors import clock, relock
-from accessctl.site.models import load_model
+from accessctl.site.models.models import load_model
 from accessctl.site.people import people, rules
 from accessctl.site.site import Site
 from accessctl.site.upkeep import health

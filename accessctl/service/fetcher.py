@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from accessctl.errors import UserError
 from accessctl.published import NETWORKS, PublishedNetwork
-from accessctl.site import networks
+from accessctl.site.models import networks
 from accessctl.site.site import Site
 
 FIRST_RETRY_SECONDS = 30.0

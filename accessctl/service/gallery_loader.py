@@ -6,7 +6,7 @@ import time
 from accessctl.errors import UnavailableError, UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.match import Match
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.vision.face import Face
 

@@ -7,7 +7,7 @@ from accessctl.progress import Progress, unwatched
 from accessctl.service import liveness
 from accessctl.service.trace import VisitTrace
 from accessctl.site.doors import decisions
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.store.events import Event
 from accessctl.vision.clips import read_clip

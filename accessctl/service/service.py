@@ -23,7 +23,7 @@ from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
 from accessctl.site import log
 from accessctl.site.doors import clock, modes, relock
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import rules
 from accessctl.site.site import Site
 from accessctl.site.upkeep import health

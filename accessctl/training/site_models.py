@@ -15,7 +15,8 @@ from accessctl.published import SFACE
 from accessctl.recognition.embedding import Embedding, Levels
 from accessctl.recognition.model import SFACE_LEVELS, Model, built_in_model
 from accessctl.recognition.site_calibration import SFACE_CHECKSUMS, NetworkFile, SiteCalibration
-from accessctl.site import audit, models, networks
+from accessctl.site import audit
+from accessctl.site.models import models, networks
 from accessctl.site.site import Site
 from accessctl.training.comparisons import compare_all
 from accessctl.training.photo_sets import PhotoSet, describe_source, face_in

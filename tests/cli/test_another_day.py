@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from accessctl.published import NETWORKS
-from accessctl.site.models import load_model
+from accessctl.site.models.models import load_model
 from accessctl.site.people import people
 from accessctl.store import faces
 from tests.rigs.servers import RtspServer

@@ -6,7 +6,7 @@ from accessctl.bench.speed.workbench import Workbench
 from accessctl.demo.stage import staged_site
 from accessctl.progress import unwatched
 from accessctl.published import NETWORKS
-from accessctl.site import networks
+from accessctl.site.models import networks
 from tests.faces import photo_path
 from tests.support import shared
 

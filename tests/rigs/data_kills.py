@@ -21,7 +21,7 @@ from accessctl.actor import COMMAND_LINE
 from accessctl.site import audit
 from accessctl.site.enrollment import enrollment
 from accessctl.site.enrollment.samples import examine
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

@@ -23,7 +23,7 @@ from accessctl.site import log
 from accessctl.site.enrollment import enrollment, retraining
 from accessctl.site.enrollment.samples import examine
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

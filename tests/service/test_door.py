@@ -11,7 +11,7 @@ from accessctl.service import keypad, lookout
 from accessctl.service.service import Service
 from accessctl.site.doors import modes
 from accessctl.site.enrollment import folders
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people, pins, rules
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

@@ -4,7 +4,7 @@ import pytest
 
 from accessctl.service import fetcher as module
 from accessctl.service.fetcher import Fetcher
-from accessctl.site import networks
+from accessctl.site.models import networks
 
 
 @pytest.fixture

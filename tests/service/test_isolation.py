@@ -8,7 +8,7 @@ from accessctl.actor import COMMAND_LINE
 from accessctl.hardware import lock
 from accessctl.service import gallery_loader
 from accessctl.service.service import Service
-from accessctl.site import gallery
+from accessctl.site.models import gallery
 from accessctl.site.people import people, pins
 from tests.panel.running import running
 from tests.rigs.doorway import STILLS, doorway

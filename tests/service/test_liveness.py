@@ -11,9 +11,10 @@ from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import VideoSource
 from accessctl.service.feedback import choose_signal
 from accessctl.service.service import Service
-from accessctl.site import log, networks
+from accessctl.site import log
 from accessctl.site.enrollment import folders
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models import networks
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people, pins
 from accessctl.site.sources import sources_in
 from accessctl.store.events import EVERYTHING, Kind

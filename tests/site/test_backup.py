@@ -12,8 +12,8 @@ from accessctl.errors import UserError
 from accessctl.policy.records import Mode
 from accessctl.site.doors import modes
 from accessctl.site.enrollment import photos
-from accessctl.site.gallery import LiveGallery
-from accessctl.site.identification import identify
+from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.models.identification import identify
 from accessctl.site.people import erasure, people, pins
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

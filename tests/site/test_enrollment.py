@@ -9,8 +9,8 @@ from accessctl.actor import COMMAND_LINE
 from accessctl.demo.visitors import visitor
 from accessctl.site.enrollment import enrollment, folders, photos
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
-from accessctl.site.identification import identify
+from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.models.identification import identify
 from accessctl.site.people import erasure, people
 from accessctl.site.sources import Source
 from accessctl.store import faces

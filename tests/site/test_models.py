@@ -9,9 +9,9 @@ from accessctl.errors import UserError
 from accessctl.published import SFACE
 from accessctl.recognition import site_calibration
 from accessctl.recognition.model import built_in_model, shipped_calibrations
-from accessctl.site import models, networks
-from accessctl.site.gallery import LiveGallery
-from accessctl.site.models import load_model, model_stamp
+from accessctl.site.models import models, networks
+from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.models.models import load_model, model_stamp
 from accessctl.site.site import Site
 from accessctl.training import site_models, trials
 from accessctl.training.outfits import OUTFITS

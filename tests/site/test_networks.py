@@ -8,7 +8,7 @@ import pytest
 
 from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
-from accessctl.site import download, networks
+from accessctl.site.models import download, networks
 from accessctl.site.site import Site
 from accessctl.site.upkeep import backup
 from accessctl.site.upkeep.restore import restore

@@ -7,7 +7,7 @@ from accessctl.recognition.recognizer import Recognizer
 from accessctl.site import portraits
 from accessctl.site.enrollment import photos, retraining
 from accessctl.site.enrollment.samples import sample_of
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.store import faces
 from accessctl.store.schema import templates

@@ -13,8 +13,8 @@ from accessctl.site.doors import decisions
 from accessctl.site.enrollment import capture, enrollment, folders, photos, retraining
 from accessctl.site.enrollment.samples import examine
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
-from accessctl.site.identification import identify
+from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.models.identification import identify
 from accessctl.site.people import erasure, people
 from accessctl.site.sources import Source
 from accessctl.vision.face import Face

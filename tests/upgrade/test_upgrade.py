@@ -8,8 +8,8 @@ import pytest
 from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
 from accessctl.site.enrollment import retraining
-from accessctl.site.gallery import LiveGallery
-from accessctl.site.identification import identify
+from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.models.identification import identify
 from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.site.sources import Source

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from accessctl.config.visit import VisitSettings
 from accessctl.demo import visitors as demo
 from accessctl.recognition.match import Match
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.vision.clips import read_clip
 from accessctl.vision.frame import Frame
 from accessctl.vision.quality import Flaw

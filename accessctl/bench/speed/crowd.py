@@ -17,7 +17,7 @@ from accessctl.site import portraits
 from accessctl.site.enrollment import enrollment, folders
 from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source, in_parallel
 from accessctl.store import people

@@ -22,7 +22,7 @@ from accessctl.site.doors import decisions
 from accessctl.site.enrollment import enrollment, folders
 from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import erasure, people
 from accessctl.site.site import Site
 

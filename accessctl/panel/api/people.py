@@ -13,10 +13,10 @@ from accessctl.panel.guard import actor, allow, note
 from accessctl.panel.inputs import Input, Number, uploads
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import Slow, panel, service, site
-from accessctl.site import identification
 from accessctl.site.enrollment.enrollment import Receipt
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.identification import Identification
+from accessctl.site.models import identification
+from accessctl.site.models.identification import Identification
 from accessctl.site.people import people, pins, rules
 from accessctl.site.people.people import Member
 from accessctl.site.people.rules import Group

@@ -7,8 +7,8 @@ from flask import Blueprint, Response, jsonify, render_template
 from accessctl.actor import Role
 from accessctl.panel.guard import allow, note
 from accessctl.panel.state import service, site
-from accessctl.site import networks
 from accessctl.site.enrollment import photos, retraining
+from accessctl.site.models import networks
 from accessctl.site.people import people
 from accessctl.site.upkeep import checklist
 

@@ -8,7 +8,7 @@ from accessctl.site import portraits
 from accessctl.site.enrollment.enrollment import NO_ASSURANCES, Receipt, enroll
 from accessctl.site.enrollment.samples import examine_faces, examine_portraits
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.store import events
 from accessctl.vision.face import Face
 from accessctl.vision.quality import Flaw

@@ -10,7 +10,7 @@ from accessctl.errors import UserError
 from accessctl.site import audit
 from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.enrollment.screening import Assurances, Screened, screen
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people
 from accessctl.store import faces
 from accessctl.store.faces import Review

@@ -12,7 +12,7 @@ from accessctl.progress import Progress, unwatched
 from accessctl.site.enrollment.enrollment import NO_ASSURANCES, Receipt, enroll, enroll_new
 from accessctl.site.enrollment.samples import Examined, examine
 from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people
 from accessctl.site.sources import Source, in_parallel, is_clutter, sources_in
 from accessctl.store.names import clean_name, loose_keys, name_key

@@ -10,7 +10,7 @@ from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.model import Model
 from accessctl.site.enrollment import grouping
-from accessctl.site.gallery import Edition, LiveGallery
+from accessctl.site.models.gallery import Edition, LiveGallery
 from accessctl.site.site import Site
 from accessctl.store import faces, facts, people
 from accessctl.store.faces import Review, StoredFace

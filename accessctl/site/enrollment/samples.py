@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from accessctl.errors import UserError
 from accessctl.recognition.templates import pack
 from accessctl.site import portraits
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.sources import Source
 from accessctl.vision.clips import NotAClipError, read_clip
 from accessctl.vision.face import Face

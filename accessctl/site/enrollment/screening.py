@@ -7,7 +7,7 @@ from accessctl.recognition.consistency import is_somebody_else
 from accessctl.recognition.model import Model
 from accessctl.site.enrollment import grouping
 from accessctl.site.enrollment.samples import Examined, Sample
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people.people import name_of
 
 UNLIKE_THE_REST = "this does not look like the person in their other photos"

@@ -2,7 +2,7 @@
 
 from accessctl.actor import Actor, Role
 from accessctl.site import audit
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.store import activity, facts
 

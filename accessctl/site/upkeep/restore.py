@@ -11,7 +11,8 @@ from accessctl.config.file import doors_in, read_toml
 from accessctl.config.settings import load_settings
 from accessctl.errors import StoreError, UserError
 from accessctl.published import NETWORKS
-from accessctl.site import audit, networks
+from accessctl.site import audit
+from accessctl.site.models import networks
 from accessctl.site.people import erasure
 from accessctl.site.site import Site, sync, written_whole
 from accessctl.site.upkeep import archive, salvage

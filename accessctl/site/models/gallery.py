@@ -11,7 +11,7 @@ from accessctl.recognition.match import Match
 from accessctl.recognition.model import Model
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.site import portraits
-from accessctl.site.models import load_model, model_stamp
+from accessctl.site.models.models import load_model, model_stamp
 from accessctl.site.site import Site
 from accessctl.store import faces
 from accessctl.vision.face import Face

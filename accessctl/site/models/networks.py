@@ -117,7 +117,7 @@ class _Mirrors:
         self._unreachable: set[str] = set()
 
     def get(self, network: PublishedNetwork, progress: Progress) -> bytes | None:
-        from accessctl.site.download import DownloadError, UnreachableError, download
+        from accessctl.site.models.download import DownloadError, UnreachableError, download
 
         if self._settings.download == "never":
             return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from accessctl.errors import UserError
-from accessctl.site.gallery import LiveGallery
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people.people import name_of
 from accessctl.site.sources import Source
 from accessctl.vision.finder import find_faces
