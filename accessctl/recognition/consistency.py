@@ -10,11 +10,11 @@ from accessctl.recognition.templates import unpack
 
 
 def is_somebody_else(model: Model, template: bytes, others: Sequence[bytes]) -> bool:
-    """Whether a face is too unlike a person's other faces to be theirs. False if none is comparable."""
+    """Whether a face is too unlike a person's other faces to be theirs, or has no clear part in common."""
     probe = unpack(template, model.layout)
     view = Member("", others, model).view(probe.occlusion)
     if view is None:
-        return False
+        return bool(others)
     found, thresholds = view.compare(probe), model.calibration.under(view.occlusion)
     needed = np.interp(len(others), (1, 4), thresholds.same_person)
     return bool(thresholds.leading.mix(found.by_blocks, found.by_embedding) < needed)

@@ -26,8 +26,8 @@ from accessctl.training.comparisons import MIN_PEOPLE, Comparisons, corrected, m
 _EMBEDDING_SHARES = {Occlusion.NONE: 0.8, Occlusion.EYES: 0.8, Occlusion.LOWER: 0.9}
 """Behind a real mask the blocks know little, so they have less say."""
 
-_MARGIN = 0.02
-_NETWORK_MARGINS = {Occlusion.NONE: 0.03, Occlusion.EYES: 0.04, Occlusion.LOWER: 0.06}
+_MARGIN = 0.05
+_NETWORK_MARGINS = {Occlusion.NONE: 0.04, Occlusion.EYES: 0.04, Occlusion.LOWER: 0.06}
 """For people and outfits that the fit never saw. A network has rare look-alikes, above all in half a face."""
 
 _RISE = 0.15  # Standard deviations for each tenfold growth. The cohort does the rest.
@@ -131,11 +131,12 @@ def _explaining_weights(conditions: Sequence[Comparisons], share: float) -> Floa
 
 
 def _same_person(conditions: Sequence[Comparisons], share: float, from_one_photo: bool) -> float:
-    """Above nearly all strangers' photos, unless too many of a person's own would then be asked about."""
+    """Above nearly all strangers' photos, unless too many of a person's own bare ones would be doubted."""
     own = [one for one in conditions if one.from_one_photo is from_one_photo and not one.in_outfit]
     unweighted = np.zeros(len(CUES), np.float32)
     strangers = corrected(np.vstack([one.strangers for one in own]), share, unweighted)
-    members = corrected(np.vstack([one.members for one in own]), share, unweighted)
-    return round(
-        float(min(np.quantile(strangers, 1 - _STRANGERS_UNASKED), np.quantile(members, _MEMBERS_ASKED))), 3
-    )
+    limit = np.quantile(strangers, 1 - _STRANGERS_UNASKED)
+    if not own[0].occlusion:
+        members = corrected(np.vstack([one.members for one in own]), share, unweighted)
+        limit = min(limit, np.quantile(members, _MEMBERS_ASKED))
+    return round(float(limit), 3)

@@ -198,6 +198,14 @@ def test_somebody_elses_photo_is_told_from_a_persons_own(model):
     assert not is_somebody_else(model, templates(5, [1], model=model)[0], [])
 
 
+def test_a_covered_stranger_cannot_join_a_record_unasked(model):
+    masked = {person: templates(person, [6], OUTFITS["mask"], model)[0] for person in PEOPLE}
+    own = templates(5, [1, 2, 3], model=model)
+    assert np.mean([is_somebody_else(model, masked[other], own) for other in PEOPLE if other != 5]) >= 0.9
+    (in_sunglasses,) = templates(26, [1], OUTFITS["sunglasses"], model)
+    assert is_somebody_else(model, in_sunglasses, [masked[5]])
+
+
 def test_yale_bs_tight_crops_are_safe_without_the_cut_off_gate(model):
     def described(folder, light):
         with (folder / f"{folder.name}_P00A{light}.pgm").open("rb") as file:
