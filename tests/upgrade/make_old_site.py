@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from accessctl.access.rules import Mode
+from accessctl.site.gallery import Gallery
 
 from accessctl.config.hours import Hours
 from accessctl.demo.visitors import orl_photo
@@ -33,7 +34,6 @@ from accessctl.site import (
     tokens,
     trail,
 )
-from accessctl.site.gallery import Gallery
 from accessctl.site.site import Site
 from accessctl.site.sources import Source
 from accessctl.store import events
