@@ -81,7 +81,7 @@ def mean_margin(matches):
         ("default", "marks", "fence"),
         ("default", "accessories", "pair of goggles"),
         ("default", "surroundings", "hood"),
-        ("embedded", "pattern", "mask"),
+        ("embedded", "pattern", "dappled light"),
         ("embedded", "surroundings", "helmet"),
         ("embedded", "light", "hat"),
         ("embedded", "commonness", "tight crop"),
