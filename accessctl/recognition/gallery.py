@@ -92,7 +92,7 @@ class Gallery:
         return max(scores, key=lambda score: score.margin)
 
     def look_alikes(self) -> list[tuple[str, str, float]]:
-        """Each member with their nearest other, where that one is as near as a match must be."""
+        """Each member with their nearest other, where that one is clearly nearer than a match must be."""
         needed = self._model.calibration.bare.leading.at(len(self.members))
         centres = self._centres[WIDEST[Occlusion.NONE]]
         pairs = {}
