@@ -35,6 +35,30 @@ def site(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def postgres():
+    """A server that tests share, and so must not stop."""
+    from tests.rigs.postgres import Cluster
+
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """The address of an empty database."""
+    yield (url := postgres.new_database())
+    postgres.drop_database(url)
+
+
+@pytest.fixture
+def postgres_site(tmp_path, postgres_url):
+    """An empty site whose config.toml names a database on the server."""
+    with closing(Site(tmp_path / "site")) as site:
+        site.config_file.write_text(f'database = "{postgres_url}"\n{site.config_file.read_text()}')
+        yield site
+
+
+@pytest.fixture(scope="session")
 def _enrolled_database(tmp_path_factory):
     from accessctl.site.enrollment.folders import enroll_many
     from accessctl.site.models.gallery import LiveGallery

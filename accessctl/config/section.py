@@ -1,10 +1,11 @@
 """What the sections of config.toml have in common."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationInfo
+
+from accessctl.config.secrets import fetch_secret
 
 
 class Section(BaseModel):
@@ -13,29 +14,12 @@ class Section(BaseModel):
     )
 
 
-class MissingSecretError(ValueError):
-    """A secret's file or variable is not there for this process."""
-
-
 def _in_site(path: Path, info: ValidationInfo) -> Path:
     return (info.context or Path()) / path.expanduser()
 
 
 def _fetch_secret(value: object, info: ValidationInfo) -> object:
-    match value:
-        case {"file": str(name), **others} if not others:
-            path = _in_site(Path(os.path.expandvars(name)), info)
-            try:
-                return path.read_text("utf-8-sig").rstrip("\r\n")
-            except (OSError, UnicodeError):
-                raise MissingSecretError(f"cannot read {path} as text") from None
-        case {"env": str(name), **others} if not others:
-            if name not in os.environ:
-                raise MissingSecretError(f"the environment variable {name} is not set")
-            return os.environ[name]
-        case dict():
-            raise ValueError('write { file = "path" } or { env = "NAME" }')
-    return value
+    return fetch_secret(value, info.context or Path())
 
 
 SitePath = Annotated[Path, AfterValidator(_in_site)]

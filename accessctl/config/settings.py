@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from accessctl.config.database import checked_url
 from accessctl.config.devices import GpioLine, MqttLock, MqttOutput, SerialLock
 from accessctl.config.door import DoorSettings
 from accessctl.config.file import DEFAULT_DOORS, read_toml
@@ -19,7 +20,7 @@ from accessctl.config.networks import NetworkSettings
 from accessctl.config.panel import PanelSettings
 from accessctl.config.readers import check_apart
 from accessctl.config.recognition import RecognitionSettings
-from accessctl.config.section import Section, SitePath
+from accessctl.config.section import Secret, Section, SitePath
 from accessctl.errors import UserError
 
 
@@ -38,6 +39,7 @@ class BackupSettings(Section):
 
 class Settings(Section):
     time_zone: ZoneInfo | None = None
+    database: Secret | None = None
     doors: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,31}$")], DoorSettings] = Field(
         default=DEFAULT_DOORS,
         min_length=1,
@@ -52,6 +54,11 @@ class Settings(Section):
     invitations: InvitationSettings = Field(default_factory=InvitationSettings)
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
     backups: BackupSettings = Field(default={}, validate_default=True)
+
+    @field_validator("database")
+    @classmethod
+    def _is_a_server(cls, url: SecretStr | None) -> SecretStr | None:
+        return url if url is None else SecretStr(checked_url(url.get_secret_value()))
 
     @model_validator(mode="after")
     def _mqtt_devices_have_a_broker(self) -> Self:

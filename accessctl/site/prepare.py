@@ -11,7 +11,7 @@ import tomlkit
 from pydantic import ValidationError
 
 from accessctl.config.file import read_toml
-from accessctl.config.section import MissingSecretError
+from accessctl.config.secrets import MissingSecretError
 from accessctl.config.settings import Settings, explain
 from accessctl.errors import UserError
 from accessctl.site.site import Site, written_whole

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from accessctl import shipped
+from accessctl.config.database import url_in
 from accessctl.config.file import doors_in, read_toml
 from accessctl.errors import NotFoundError, StoreError, UserError
 from accessctl.policy.clock import ClockWatch
@@ -50,16 +51,19 @@ class Site:
         self.__dict__.update(settings=settings, door_ids=list(settings.doors))
 
     @cached_property
-    def db(self) -> "Database":
-        from accessctl.store.database import Database
+    def database_url(self) -> str | None:
+        """The address of the site's PostgreSQL database, which is a secret. None if it uses SQLite."""
+        try:
+            config = read_toml(self.config_file)
+        except (UserError, OSError):
+            if self._marker.exists() and not self.database_file.exists():
+                raise
+            return None
+        return url_in(config, self.config_file)
 
-        # A lost database must not pass for a new site, with no lockdown and nothing worth backing up.
-        if self._marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
-            raise StoreError(
-                f"The database {self.database_file} is missing or empty. Restore a backup or, "
-                f"to start again with nobody enrolled, delete {self._marker}."
-            )
-        database = Database(self.database_file, self._back_up_before_migrating)
+    @cached_property
+    def db(self) -> "Database":
+        database = self._open_server(self.database_url) if self.database_url else self._open_file()
         if not self._marker.exists():
             self._marker.touch(0o600)
         self._add_first_doors(database)
@@ -110,6 +114,24 @@ class Site:
             except BlockingIOError:
                 raise UserError(f"accessctl is already running on {self.folder}. {otherwise}") from None
             yield
+
+    def _open_file(self) -> "Database":
+        from accessctl.store.sqlite import SqliteDatabase
+
+        # A lost database must not pass for a new site, with no lockdown and nothing worth backing up.
+        if self._marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
+            raise StoreError(
+                f"The database {self.database_file} is missing or empty. Restore a backup or, "
+                f"to start again with nobody enrolled, delete {self._marker}."
+            )
+        return SqliteDatabase(self.database_file, self._back_up_before_migrating)
+
+    def _open_server(self, url: str) -> "Database":
+        from accessctl.store.postgres import PostgresDatabase
+
+        database = PostgresDatabase(url)
+        database.migrate(self._back_up_before_migrating)
+        return database
 
     def _add_first_doors(self, database: "Database") -> None:
         from accessctl.store import doors

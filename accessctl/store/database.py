@@ -1,166 +1,58 @@
-"""Opens the SQLite file, runs transactions, and turns its failures into plain words."""
+"""What the use cases may ask of a site's database, whether it is an SQLite file or a PostgreSQL server."""
 
-import fcntl
-import os
-import sqlite3
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from sqlalchemy import Connection, QueuePool, create_engine, exc
+from sqlalchemy import Connection
 
-from accessctl.errors import StoreError
 from accessctl.store import migrations
-from accessctl.store.schema import PAGE_BYTES
 
 BUSY_TIMEOUT = 5.0
-
-_CAUSES = {
-    sqlite3.SQLITE_BUSY: "is locked by another program",
-    sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
-    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full or failing",
-    sqlite3.SQLITE_READONLY: "cannot be written: check who owns it",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened: it is missing, or belongs to another user",
-    sqlite3.SQLITE_CORRUPT: "is damaged: restore a backup",
-    sqlite3.SQLITE_NOTADB: "is damaged: restore a backup",
-}
+"""How long a writer waits for its turn, in seconds."""
 
 
-class Database:
-    def __init__(self, path: Path, before_migrating: Callable[["Database"], None] | None = None) -> None:
-        """Open the database, creating or migrating it as needed. A new one needs no ``before_migrating``."""
-        self.path = path.absolute()
-        if not path.exists():
-            # SQLite gives its journal the permissions of this file.
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        self._engine = create_engine(
-            "sqlite://",
-            creator=self._connect,
-            poolclass=QueuePool,
-            max_overflow=-1,
-            pool_use_lifo=True,
-            hide_parameters=True,
-        )
-        with self.read() as connection:
-            revision = migrations.revision_of(connection)
-        if revision != migrations.known_revisions()[-1]:
-            if revision and before_migrating:
-                before_migrating(self)
-            with self.write() as connection:
-                migrations.upgrade(connection)
+class Database(ABC):
+    """Runs transactions, and turns the database's failures into a ``StoreError`` in plain words."""
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Connection]:
         """One consistent view. Keep it short: an erasure waits for it."""
-        with self._connection() as connection:
-            connection.exec_driver_sql("BEGIN")
-            yield connection
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction, on disk when the block ends. Keep it short: every door waits for it."""
-        if not self.path.exists():
-            # Open connections would go on writing to the deleted file.
-            raise self._failure(sqlite3.SQLITE_CANTOPEN)
-        with self._sole_writer(), self._connection() as connection:
-            # Decide on what the file holds, so that cached pages cannot hide damage to it.
-            connection.exec_driver_sql("PRAGMA shrink_memory")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
-            connection.commit()
+    @abstractmethod
+    def write(self) -> AbstractContextManager[Connection]:
+        """One transaction, on disk when the block ends. Keep it short: every door waits for it.
 
-    def empty_journal(self, timeout: float = 30) -> bool:
-        """Move the journal into the database and cut it to nothing, unless readers keep it in use."""
-        give_up = time.monotonic() + timeout
-        with self._connection() as connection:
-            # Doors cannot write while a checkpoint waits, so it tries often and never waits.
-            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
-            try:
-                while not self._checkpoint(connection):
-                    if time.monotonic() > give_up:
-                        return False
-                    time.sleep(0.02)
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * BUSY_TIMEOUT)}")
-        return True
+        Writers take turns. So what a writer has checked stays true until it commits, and rows are numbered
+        in the order in which readers come to see them.
+        """
 
+    @abstractmethod
+    def clear_traces(self, timeout: float = 30) -> bool:
+        """Clear what deleted rows have left behind. False if a reader still needs it after ``timeout``."""
+
+    @abstractmethod
     def copy_to(self, path: Path) -> None:
-        """Write a consistent copy, without stopping writers."""
-        with self._connection() as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        """Write a consistent copy as a new SQLite file, without stopping writers."""
 
+    @abstractmethod
     def verify(self, table: str | None = None) -> None:
         """Raise if the database is damaged, or if this one table of it is."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def revision(self) -> str | None:
+        """The format that it is in. None while it is empty."""
         with self.read() as connection:
-            if connection.exec_driver_sql(f"PRAGMA quick_check({table or 1})").scalar() != "ok":
-                raise self._failure(sqlite3.SQLITE_CORRUPT)
+            return migrations.revision_of(connection)
 
-    def close(self) -> None:
-        self._engine.dispose()
-
-    def _checkpoint(self, connection: Connection) -> bool:
-        with self._sole_writer():
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
-
-    @contextmanager
-    def _sole_writer(self) -> Iterator[None]:
-        """Keep out every other thread and process of accessctl that would write or checkpoint.
-
-        Up to version 3.51.2, SQLite can lose a commit that races with a checkpoint, including the automatic
-        one after another commit. The lock is on the folder, since closing any descriptor of the file itself
-        would drop SQLite's own locks.
-        """
-        folder, give_up = os.open(self.path.parent, os.O_RDONLY), time.monotonic() + BUSY_TIMEOUT
-        try:
-            while not _try_lock(folder):
-                if time.monotonic() > give_up:
-                    raise self._failure(sqlite3.SQLITE_BUSY)
-                time.sleep(0.001)
-            yield
-        finally:
-            os.close(folder)
-
-    @contextmanager
-    def _connection(self) -> Iterator[Connection]:
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except exc.DBAPIError as error:
-            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-            if code not in _CAUSES:
-                raise
-            raise self._failure(code) from None
-
-    def _failure(self, code: int) -> StoreError:
-        self._engine.dispose()  # The next try starts from the file as it is then.
-        return StoreError(f"The database {self.path} {_CAUSES[code]}.")
-
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
-            timeout=BUSY_TIMEOUT,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
-        connection.executescript(
-            f"""
-            PRAGMA page_size = {PAGE_BYTES};
-            PRAGMA journal_mode = WAL;
-            PRAGMA journal_size_limit = 8000000;
-            PRAGMA synchronous = FULL;
-            PRAGMA foreign_keys = ON;
-            PRAGMA secure_delete = ON;
-            PRAGMA temp_store = MEMORY;
-            """
-        )
-        return connection
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+    def migrate(self, before: Callable[["Database"], None] | None = None) -> None:
+        """Make the tables, or bring them up to date. ``before`` is called if there are records to change."""
+        revision = self.revision()
+        if revision != migrations.known_revisions()[-1]:
+            if revision and before:
+                before(self)
+            with self.write() as connection:
+                migrations.upgrade(connection)

@@ -163,12 +163,13 @@ _RELAY_COLUMN = [f.name for f in fields(Event)].index("relay")
 
 def add(connection: Connection, event: Event) -> Event:
     result = connection.execute(events.insert(), {name: getattr(event, name) for name in _STORED})
+    number = result.inserted_primary_key[0]  # type: ignore[index]
     if event.nearest_id:
-        values = {"event_number": result.lastrowid, "person_id": event.nearest_id}
+        values = {"event_number": number, "person_id": event.nearest_id}
         connection.execute(nearest_members.insert(), values)
     if event.pass_id:
-        connection.execute(pass_uses.insert(), {"event_number": result.lastrowid, "pass_id": event.pass_id})
-    return replace(event, number=result.lastrowid)
+        connection.execute(pass_uses.insert(), {"event_number": number, "pass_id": event.pass_id})
+    return replace(event, number=number)
 
 
 def update(connection: Connection, number: int, **values: Any) -> None:

@@ -5,6 +5,8 @@ from sqlalchemy import Connection, Table
 
 def rewrite(connection: Connection, table: Table) -> None:
     """Free every page of a table and write it anew. No other table may refer to it."""
+    if connection.dialect.name != "sqlite":
+        return
     for statement in (
         f"CREATE TEMP TABLE kept_rows AS SELECT * FROM {table.name}",
         f"DELETE FROM {table.name}",

@@ -26,7 +26,7 @@ def test_the_shipped_file_is_the_defaults_and_they_are_safe(load):
 
 def test_every_commented_example_is_valid(load, tmp_path):
     text = re.sub(r"^# (?=\w+ = |\[)", "", shipped.CONFIG.read_text(), flags=re.MULTILINE)
-    settings = load(re.sub(r"\{ (file|env) = [^}]*\}", '"sixteen characters"', text))
+    settings = load(re.sub(r"\{ (file|env) = [^}]*\}", '"postgresql://a-secret"', text))
     assert settings.mqtt
     assert settings.webhooks
 

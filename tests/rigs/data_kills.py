@@ -67,7 +67,7 @@ class Erasure(Work):
 
     def is_done(self, site):
         erasure.finish_erasures(site)  # As the service does when it starts.
-        site.db.empty_journal()
+        site.db.clear_traces()
         done = people.name_of(site, self.id) is None
         assert (
             done == (self.id in erasure.erased_ids(site.gallery_folder)) == audited(site, "erased a person")

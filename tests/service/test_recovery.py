@@ -38,7 +38,7 @@ def corrupt(site):
         code = "f = open(input(), 'r+b'); d = f.read(); f.seek(0); f.write(bytes(255 - b for b in d))"
         subprocess.run([sys.executable, "-c", code], input=bytes(site.database_file), check=True)
 
-    assert site.db.empty_journal()
+    assert site.db.clear_traces()
     invert()
     yield
     invert()
@@ -46,7 +46,7 @@ def corrupt(site):
 
 @contextmanager
 def full(site):
-    assert site.db.empty_journal()
+    assert site.db.clear_traces()
     filler = site.gallery_folder / "filler"
     with pytest.raises(OSError, match=str(errno.ENOSPC)):
         filler.write_bytes(bytes(shutil.disk_usage(site.gallery_folder).total))

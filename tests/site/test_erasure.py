@@ -59,5 +59,5 @@ def test_a_journal_that_a_reader_keeps_in_use_is_not_called_empty(site):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM names").fetchall()
         people.add(site, COMMAND_LINE, "B")
-        assert not site.db.empty_journal(timeout=0)
-    assert site.db.empty_journal(timeout=0)
+        assert not site.db.clear_traces(timeout=0)
+    assert site.db.clear_traces(timeout=0)

@@ -12,8 +12,8 @@ from sqlalchemy import create_engine
 from accessctl import store
 from accessctl.errors import StoreError, UserError
 from accessctl.store import admins, database, migrations, people, rules
-from accessctl.store.database import Database
 from accessctl.store.schema import metadata
+from accessctl.store.sqlite import SqliteDatabase
 
 
 def test_the_migrations_build_exactly_the_schema(site):
@@ -33,7 +33,7 @@ def test_every_earlier_format_opens_whole(tmp_path, revision):
         )
         connection.exec_driver_sql("INSERT INTO names (person_id, name, key) VALUES ('p', 'Zoë', 'zoë')")
     engine.dispose()
-    with closing(Database(tmp_path / "old.db")) as db, db.read() as connection:
+    with closing(SqliteDatabase(tmp_path / "old.db")) as db, db.read() as connection:
         assert migrations.revision_of(connection) == migrations.known_revisions()[-1]
         assert people.answering_to(connection, "ZOË")[0].suspended
         assert [rule.hours.always for rule in rules.all_rules(connection)] == [True]
@@ -43,7 +43,7 @@ def test_a_newer_database_is_refused(site):
     with site.db.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(UserError, match="newer accessctl"):
-        Database(site.database_file)
+        SqliteDatabase(site.database_file)
 
 
 def test_a_failed_transaction_leaves_nothing(site):
@@ -66,7 +66,7 @@ def test_a_locked_database_says_so(site, monkeypatch):
 def test_a_damaged_database_says_so(site):
     site.database_file.write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match="restore a backup"):
-        Database(site.database_file)
+        SqliteDatabase(site.database_file)
 
 
 def test_no_checkpoint_runs_while_another_connection_writes(site, monkeypatch):
@@ -74,12 +74,12 @@ def test_no_checkpoint_runs_while_another_connection_writes(site, monkeypatch):
     monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)
     with site.db.write() as connection:
         people.add(connection, "Only in the journal")
-    with closing(Database(site.database_file)) as other, site.db.write():
+    with closing(SqliteDatabase(site.database_file)) as other, site.db.write():
         with pytest.raises(StoreError, match="locked"):
-            other.empty_journal(timeout=0)
+            other.clear_traces(timeout=0)
         copy = subprocess.run(["cat", site.database_file], capture_output=True, check=True).stdout
         assert b"Only in the journal" not in copy
-    assert site.db.empty_journal(timeout=0)
+    assert site.db.clear_traces(timeout=0)
 
 
 def test_names_with_invisible_characters_are_still_found_after_their_keys_changed(tmp_path):
@@ -100,6 +100,6 @@ def test_names_with_invisible_characters_are_still_found_after_their_keys_change
             (name, name.lower()),
         )
     engine.dispose()
-    with closing(Database(tmp_path / "old.db")) as db, db.read() as connection:
+    with closing(SqliteDatabase(tmp_path / "old.db")) as db, db.read() as connection:
         assert {person.id for person in people.answering_to(connection, name)} == {"p", "q"}
         assert admins.password_hash(connection, name) == "hash"

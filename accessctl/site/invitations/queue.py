@@ -73,7 +73,7 @@ def reject(site: Site, actor: Actor, invitation_id: str) -> None:
         note_erased(site, [invitation_id])
         invitations.close(connection, invitation_id, State.REJECTED)
         audit.record(connection, actor, "rejected their selfies", invitation.person_id)
-    site.db.empty_journal(timeout=1)
+    site.db.clear_traces(timeout=1)
 
 
 def _check(receipts: Sequence[Receipt]) -> None:

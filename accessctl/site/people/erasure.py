@@ -115,7 +115,7 @@ def _retire_cards(connection: Connection, person_ids: Collection[str]) -> None:
 
 
 def clear_traces(database: Database) -> None:
-    if not database.empty_journal():
+    if not database.clear_traces():
         raise UserError(
             "Erased, but another program is reading the database, so its journal still holds traces. "
             "The service clears them within an hour of that program ending."

@@ -20,6 +20,7 @@ from accessctl.site.upkeep import archive, salvage
 from accessctl.site.upkeep.salvage import Salvage
 from accessctl.store import alert_channels, carry_over, doors
 from accessctl.store.database import Database
+from accessctl.store.sqlite import SqliteDatabase
 
 REPLACED_CONFIG, UNUSED_CONFIG = "config.before-restore.toml", "config.from-backup.toml"
 
@@ -59,7 +60,7 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
                         salvage.lock_down(connection, door_id)
                 detail = source.name + ", in lockdown" * result.locked_down
                 audit.record(connection, actor, "restored a backup", detail=_printable(detail))
-            restored.empty_journal()
+            restored.clear_traces()
         erasure.note_erased(site, erased - erasure.erased_ids(site.gallery_folder))
         result.remarks = _remarks_on(kept) + _settle_config(
             site, scratch / archive.CONFIG, kept.is_other_site
@@ -74,7 +75,7 @@ def _open_sound(path: Path, source: Path) -> Database:
     with suppress(StoreError):
         if path.stat().st_size:
             path.chmod(0o600)
-            database = Database(path)
+            database = SqliteDatabase(path)
             database.verify()
             return database
     raise UserError(f"The database in {source} is damaged. Nothing was changed.")
@@ -95,7 +96,7 @@ def _retire_live_data(site: Site) -> tuple[Database | None, Path | None]:
                 shutil.copy(f"{site.database_file}{part}", f"{copy}{part}")
         return live, copy
     archive.write(site, live, copy := archive.safety_copy_path(site, ".zip"))
-    live.empty_journal()
+    live.clear_traces()
     return live, copy
 
 

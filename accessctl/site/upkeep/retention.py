@@ -68,7 +68,7 @@ def expire_pictures(site: Site) -> None:
         if cards.delete_unknown(connection, now - unknown.KEPT_FOR):
             cards.scrub(connection)
     erasure.finish_erasures(site)
-    site.db.empty_journal(timeout=1)
+    site.db.clear_traces(timeout=1)
 
 
 def expire_records(site: Site) -> None:

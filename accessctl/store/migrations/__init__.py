@@ -16,7 +16,7 @@ def known_revisions() -> list[str]:
 
 def revision_of(connection: Connection) -> str | None:
     """None for an empty database. One from a newer accessctl is refused."""
-    if not connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
+    if not connection.dialect.has_table(connection, "alembic_version"):
         return None
     stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
     known = known_revisions()
