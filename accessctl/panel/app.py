@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from accessctl.errors import ForbiddenError, NotFoundError, UnavailableError, UserError
-from accessctl.panel import guard, kiosk, kiosk_app, timing, wording
+from accessctl.panel import guard, kiosk, kiosk_app, site_doors, timing, wording
 from accessctl.panel.api import alerts as alerts_api
 from accessctl.panel.api import bulk_photos as bulk_photos_api
 from accessctl.panel.api import cards as cards_api
@@ -85,6 +85,7 @@ def create_app(panel: Panel) -> Flask:
     app.register_error_handler(Exception, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(site=site, may=guard.may, is_scripted=is_scripted, words=wording)
+    app.jinja_env.globals.update(site_doors.GLOBALS)
     app.jinja_env.filters.update(wording.FILTERS)
     for module in (sign_in, dashboard, doors, people, enrollment, roster, log, rules, model, staff, kiosk):
         app.register_blueprint(module.pages)

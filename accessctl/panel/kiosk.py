@@ -10,6 +10,7 @@ from accessctl.panel.guard import ANYBODY, allow, kiosk_cookie
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.service.door import Door
+from accessctl.service.door_pictures import jpeg_of
 from accessctl.site.staff import admins, tokens
 
 _COOKIE_LIFE = timedelta(days=400)
@@ -48,7 +49,8 @@ def screen() -> Response:
 def view() -> Response:
     panel.count("30 per second", "kiosk", g.user.id, message="Too many pictures were asked for.")
     door = _door()
-    return live.picture_with(door.lookout.view, kiosk_messages.current(door) | _controls(door))
+    jpeg = jpeg_of(seen.frame.image) if (seen := door.lookout.view) else b""
+    return live.picture_with(jpeg, kiosk_messages.current(door) | _controls(door))
 
 
 @pages.post("/scan")

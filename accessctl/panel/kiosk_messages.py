@@ -4,7 +4,6 @@ import time
 
 from accessctl.config.entry import Factor
 from accessctl.hardware.lock import LockState
-from accessctl.panel.state import panel
 from accessctl.panel.wording import sentence
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
@@ -15,7 +14,6 @@ from accessctl.visits.sighting import Prompt
 Message = dict[str, str]
 
 _RESULT_SECONDS = 3
-_COACHING_SECONDS = 2
 _ASK_FOR = {Factor.CARD: "tap your card", Factor.PIN: "enter your PIN"}
 _KEYPAD_OFF = {
     "tone": "bad",
@@ -26,8 +24,8 @@ _KEYPAD_OFF = {
 
 def current(door: Door) -> Message:
     now, latest, awaited = time.monotonic(), door.controller.latest, door.factors.awaited
-    if (coaching := panel.coaching.get(door.id)) and now - coaching[0] < _COACHING_SECONDS:
-        return _say("prompt", sentence(coaching[1]), "Your photos are being taken for enrollment.")
+    if coaching := door.coaching:
+        return _say("prompt", sentence(coaching), "Your photos are being taken for enrollment.")
     if door.controller.mode is Mode.LOCKDOWN:
         return _say("bad", "This door is closed", "Nobody can enter just now.")
     if door.controller.is_held_open:

@@ -68,8 +68,6 @@ class Panel:
         self.setup_token = None if admins.is_set_up(service.site) else tokens.new_code(4)
         self.stopping = threading.Event()
         self.slots = {kind: threading.Semaphore(most) for kind, most in MAX_AT_ONCE.items()}
-        self.coaching: dict[str, tuple[float, str]] = {}
-        """By door: when a guided enrollment last prompted there, and with what, for its kiosk to repeat."""
         self.event_counts: Counter[tuple[str, str, str]] = Counter()
         """Since the service started, by door, kind and outcome."""
         service.listeners.append(self._count_event)

@@ -1,6 +1,7 @@
 """One door: its camera, readers, keypad, inputs and lock, wired together. Doors share no thread."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -34,6 +35,7 @@ from accessctl.service.worker import Worker
 from accessctl.site import portraits
 from accessctl.site.doors import decisions, modes, remote
 from accessctl.site.doors.memory import DoorMemory
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.site import Site
 from accessctl.store.events import CREDENTIALS, Event, Kind, Outcome
 from accessctl.vision.liveness.texture import TextureNetworks
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 
 PRESS_TIMEOUT = 3.0
 """A press of a button, real or on a screen, that could not be decided within this time opens nothing."""
+_COACHING_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
@@ -84,6 +87,7 @@ class Door:
             settings, camera, self.watcher, self._conclude, self._can_judge, VisitTrace(door_id)
         )
         self.scanner = PassScanner(site, door_id, self.controller, self.lookout)
+        self._coached = -math.inf, ""
         self._concluded_at: dict[str | None, float] = {}
         self._feedback = Feedback(settings.feedback, shared.broker)
         self._inputs: dict[str, inputs.Input] = {}
@@ -128,6 +132,19 @@ class Door:
     @property
     def has_recognizer(self) -> bool:
         return self._shared.loader.loaded is not None
+
+    @property
+    def gallery(self) -> LiveGallery:
+        return self._shared.loader.gallery
+
+    @property
+    def coaching(self) -> str:
+        """What a guided enrollment is asking of whoever stands here, for the kiosk to repeat."""
+        at, prompt = self._coached
+        return prompt if time.monotonic() - at < _COACHING_SECONDS else ""
+
+    def coach(self, prompt: str) -> None:
+        self._coached = time.monotonic(), prompt
 
     @property
     def lacks_networks(self) -> bool:

@@ -9,6 +9,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from typing import Any, Protocol, Self
 
+from pydantic_core import to_jsonable_python
+
 from accessctl.errors import NotFoundError, UserError
 from accessctl.hardware.camera import Camera
 from accessctl.progress import Progress, unwatched
@@ -21,11 +23,12 @@ from accessctl.service.door_setup import DoorSetup
 from accessctl.service.fetcher import Fetcher
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.jobs import Jobs
+from accessctl.service.site_doors import OwnDoor, SiteDoor
 from accessctl.service.stalls import BEAT_SECONDS, StallWatch
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
 from accessctl.site import log
-from accessctl.site.doors import clock, relock
+from accessctl.site.doors import clock, profiles, relock
 from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import rules
 from accessctl.site.site import Site
@@ -109,6 +112,19 @@ class Service:
         if not (door := self.doors.get(door_id)):
             raise NotFoundError("There is no such door.")
         return door
+
+    def site_door(self, door_id: str) -> SiteDoor:
+        return OwnDoor(self.door(door_id))
+
+    def own_health(self) -> dict[str, Any]:
+        """What a door host tells the server about itself, ready for JSON."""
+        return to_jsonable_python(
+            {
+                "profiles": list(profiles.of_own_doors(self.site.settings).values()),
+                "doors": [door.status() for door in self.doors.values()],
+                "alarms": self.alarms.active(),
+            }
+        )
 
     def health(self) -> dict[str, Any]:
         alarms = self.alarms.active()

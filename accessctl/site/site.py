@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from accessctl.config.settings import Settings
     from accessctl.store.database import Database
 
+_MAX_DOORS_NAMED = 16
+
 
 class Site:
     """The configuration and the database open on first use, so that one can be repaired without the other."""
@@ -89,7 +91,7 @@ class Site:
 
     def check_door(self, door_id: str) -> None:
         if door_id not in self.door_ids:
-            raise NotFoundError(f'There is no door "{door_id}". The doors are: {", ".join(self.door_ids)}.')
+            raise no_such_door(door_id, self.door_ids)
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -165,6 +167,12 @@ class Site:
         if self.is_new:
             with written_whole(self.config_file) as partial:
                 shutil.copyfile(shipped.CONFIG, partial)
+
+
+def no_such_door(door_id: str, door_ids: list[str]) -> NotFoundError:
+    if len(door_ids) > _MAX_DOORS_NAMED:
+        return NotFoundError(f'There is no door "{door_id}". To see the doors: accessctl door list')
+    return NotFoundError(f'There is no door "{door_id}". The doors are: {", ".join(door_ids) or "none"}.')
 
 
 def default_folder() -> Path:

@@ -1,6 +1,6 @@
 """Queries on each door's mode, and on whether the rules for every door apply to it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
@@ -40,13 +40,18 @@ def stored(connection: Connection) -> dict[str, DoorState]:
 
 
 def get(connection: Connection, door: str) -> DoorState:
+    return get_many(connection, [door])[door]
+
+
+def get_many(connection: Connection, door_ids: Iterable[str]) -> dict[str, DoorState]:
     """A door that is new, or is back, may be another one renamed, so it takes the strictest mode of all."""
     known = stored(connection)
-    state = known.get(door, DoorState(door, is_configured=False))
-    if state.is_configured:
-        return state
-    modes = [Mode.NORMAL, *(other.mode for other in known.values())]
-    return replace(state, mode=min(modes, key=_STRICTEST_FIRST.index), is_configured=True)
+    strictest = min([Mode.NORMAL, *(state.mode for state in known.values())], key=_STRICTEST_FIRST.index)
+    states = (known.get(door) or DoorState(door, is_configured=False) for door in door_ids)
+    return {
+        state.id: state if state.is_configured else replace(state, mode=strictest, is_configured=True)
+        for state in states
+    }
 
 
 def put(connection: Connection, state: DoorState) -> None:

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.panel import live, wording
+from accessctl.panel import wording
 from accessctl.policy.decision import Refusal
+from accessctl.service import door_pictures
 from accessctl.service.lookout import View
 from accessctl.site import log
 from accessctl.site.enrollment.capture import Pose, correction
@@ -116,13 +117,13 @@ def test_every_logged_refusal_explains_itself():
 
 def test_viewers_share_a_frames_jpeg_and_it_goes_with_the_frame(monkeypatch):
     encoded = []
-    monkeypatch.setattr(live, "encode_jpeg", lambda image, _: encoded.append(image.shape) or b"jpeg")
+    monkeypatch.setattr(door_pictures, "encode_jpeg", lambda image, _: encoded.append(image.shape) or b"jpeg")
     view = View(Frame(np.zeros((1080, 1920, 3), np.uint8), 0), Scene())
-    assert [live.picture_with(view, {}).data for _ in range(3)] == [b"jpeg"] * 3
+    assert [door_pictures.jpeg_of(view.frame.image) for _ in range(3)] == [b"jpeg"] * 3
     assert encoded == [(450, 800, 3)]
     key = id(view.frame.image)
     del view
-    assert key not in live._jpegs
+    assert key not in door_pictures._jpegs
 
 
 @pytest.mark.parametrize(

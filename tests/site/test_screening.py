@@ -16,6 +16,7 @@ from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.models.identification import identify
 from accessctl.site.people import erasure, people
+from accessctl.site.portraits import pack
 from accessctl.site.sources import Source
 from accessctl.vision.face import Face
 from accessctl.vision.finder import find_faces
@@ -103,8 +104,8 @@ def test_only_an_admin_can_confirm_a_refused_photo(gallery, member):
 
 
 def test_a_guided_capture_refuses_somebody_else(gallery, member):
-    assert capture.add_face(gallery, COMMAND_LINE, member.id, face(STRANGER, 1)).unlike_others
-    assert capture.add_face(gallery, COMMAND_LINE, member.id, face(5, 8)).accepted
+    assert capture.add_portrait(gallery, COMMAND_LINE, member.id, pack(face(STRANGER, 1))).unlike_others
+    assert capture.add_portrait(gallery, COMMAND_LINE, member.id, pack(face(5, 8))).accepted
 
 
 def refused_attempt(site, seen, reason="unknown"):

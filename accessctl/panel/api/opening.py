@@ -12,8 +12,7 @@ from accessctl.panel.api.models import Body, api_blueprint
 from accessctl.panel.guard import actor, allow
 from accessctl.panel.replies import as_json
 from accessctl.panel.state import service, site
-from accessctl.service.door import Door
-from accessctl.site.doors import holding, remote
+from accessctl.site.doors import holding, profiles, remote
 
 api = api_blueprint("opening_api")
 
@@ -35,7 +34,8 @@ class Hold(BaseModel):
 @allow(Role.ADMIN)
 def unlock(path: DoorToOpen) -> Response:
     """Unlock a door for its usual time. The door must have api_unlock = true."""
-    remote.check_unlocked(_openable(path.door_id).unlock(actor(), timing.sent_at()))
+    sent_at = timing.sent_at()
+    remote.check_unlocked(service.site_door(_openable(path.door_id)).unlock(actor(), sent_at))
     return Response(status=204)
 
 
@@ -43,7 +43,7 @@ def unlock(path: DoorToOpen) -> Response:
 @allow(Role.ADMIN)
 def hold_open(path: DoorToOpen, body: NewHold) -> Response:
     """Hold a door open from now until a time. The door must have api_unlock = true."""
-    return as_json(Hold(until=holding.hold_open(site, actor(), _openable(path.door_id).id, body.until)))
+    return as_json(Hold(until=holding.hold_open(site, actor(), _openable(path.door_id), body.until)))
 
 
 @api.delete("/doors/<door_id>/hold", responses={204: None})
@@ -54,7 +54,7 @@ def end_hold(path: DoorToOpen) -> Response:
     return Response(status=204)
 
 
-def _openable(door_id: str) -> Door:
-    if not (door := service.door(door_id)).settings.api_unlock:
+def _openable(door_id: str) -> str:
+    if not profiles.of_door(site, door_id).api_unlock:
         raise ForbiddenError("The API may not open this door. To let it, set api_unlock = true for the door.")
-    return door
+    return door_id

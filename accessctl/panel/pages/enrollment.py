@@ -1,7 +1,5 @@
 """Taking somebody's photos: at a door, with the browser's camera, or from files."""
 
-import time
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from flask import Blueprint, Response, jsonify, render_template, request, url_for
@@ -13,12 +11,12 @@ from accessctl.panel.guard import MAX_UPLOAD_BYTES, actor, allow
 from accessctl.panel.inputs import Input, uploads
 from accessctl.panel.replies import go
 from accessctl.panel.state import Slow, panel, service, site
+from accessctl.site import portraits
 from accessctl.site.enrollment import capture, photos
 from accessctl.site.enrollment.capture import Pose
 from accessctl.site.enrollment.retraining import ADVISED_FACES
 from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.people import people
-from accessctl.vision.face import Face
 from accessctl.vision.selection import subject_of
 
 pages = Blueprint("enrollment", __name__, url_prefix="/people/<person_id>")
@@ -73,32 +71,31 @@ def upload(person_id: str) -> Response:
 @allow(Role.ENROLLER, Slow.PHOTO)
 def capture_at_door(person_id: str) -> Response:
     shot = Shot.of(request.form)
-    lookout = service.door(shot.door).lookout
-    lookout.request_scan()
-    if not (seen := lookout.view):
+    door = service.site_door(shot.door)
+    if not ((seen := door.look(for_enrollment=True)) and (subject := seen[1].subject)):
         return jsonify(advice="the camera sends no picture")
-    visitors = seen.scene.visitors
-    track = max(visitors, key=lambda visitor: visitor.face.size).track if visitors else None
-    if track is not None and shot.track not in (None, track):
+    if subject.track is not None and shot.track not in (None, subject.track):
         return jsonify(advice="this may be somebody else: check, then go on", pause=True)
-    answer = _consider(person_id, [visitor.face for visitor in visitors], shot)
+    answer = _consider(person_id, subject.portrait, shot) if subject.portrait else {"advice": subject.flaw}
     if shot.prompt:
-        panel.coaching[shot.door] = time.monotonic(), str(answer.get("advice") or shot.prompt[:100])
-    return jsonify(answer | {"track": track})
+        door.coach(str(answer.get("advice") or shot.prompt)[:100])
+    return jsonify(answer | {"track": subject.track})
 
 
 @pages.post("/capture/browser")
 @allow(Role.ENROLLER, Slow.PHOTO)
 def capture_in_browser(person_id: str) -> Response:
-    return jsonify(_consider(person_id, panel.in_turn(capture.faces_in, uploads()[0]), Shot.of(request.form)))
-
-
-def _consider(person_id: str, found: Sequence[Face], shot: Shot) -> dict[str, object]:
+    found, shot = panel.in_turn(capture.faces_in, uploads()[0]), Shot.of(request.form)
     try:
-        face = subject_of(found)
+        portrait = portraits.pack(subject_of(found))
     except UserError as flaw:
-        return {"advice": str(flaw)}
-    if (advice := capture.correction(face, shot.pose)) or not shot.take:
+        return jsonify(advice=str(flaw))
+    return jsonify(_consider(person_id, portrait, shot))
+
+
+def _consider(person_id: str, portrait: bytes, shot: Shot) -> dict[str, object]:
+    if (advice := capture.correction(portraits.unpack(portrait), shot.pose)) or not shot.take:
         return {"advice": advice}
-    receipt = panel.in_turn(capture.add_face, service.gallery, actor(), person_id, face, shot.assurances)
+    gallery = service.gallery
+    receipt = panel.in_turn(capture.add_portrait, gallery, actor(), person_id, portrait, shot.assurances)
     return {"receipt": asdict(receipt)}

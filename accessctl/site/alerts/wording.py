@@ -8,6 +8,7 @@ from accessctl.config.alert_kinds import AlertKind
 from accessctl.errors import StoreError
 from accessctl.site.alerts.outbox import Matter
 from accessctl.site.alerts.sending import Message
+from accessctl.site.doors import profiles
 from accessctl.site.people import people
 from accessctl.site.site import Site
 from accessctl.store.events import Event, Kind, Outcome
@@ -54,7 +55,7 @@ def _news(site: Site, event: Event, with_names: bool) -> str:
         what = f"{_who(site, event, with_names)} {event.reason}"
     if event.actor:
         what += f", by {event.actor}"
-    return f"{site.settings.door_name(event.door) if event.door else 'accessctl'}: {what}"
+    return f"{profiles.name_of(site, event.door) if event.door else 'accessctl'}: {what}"
 
 
 def _who(site: Site, event: Event, with_names: bool) -> str:

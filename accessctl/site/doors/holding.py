@@ -9,7 +9,7 @@ from accessctl.actor import Actor, Role
 from accessctl.errors import UserError
 from accessctl.policy.records import Mode
 from accessctl.site import audit, log
-from accessctl.site.doors import clock, times
+from accessctl.site.doors import clock, profiles, times
 from accessctl.site.site import Site
 from accessctl.store import doors
 from accessctl.store.events import Event, Kind, Outcome
@@ -20,8 +20,9 @@ MAX_HOLD = timedelta(hours=24)
 def hold_open(site: Site, actor: Actor, door: str, until: str) -> datetime:
     """From now until then, in place of any earlier hold. A change of the door's mode ends it."""
     actor.require(Role.ADMIN, "Holding a door open")
-    site.check_door(door)
-    if not site.settings.doors[door].can_be_held_open:
+    if not (profile := profiles.of_door(site, door)).is_described:
+        raise UserError(f'Not held open: the host "{profile.host}" has not joined yet.')
+    if not profile.can_be_held_open:
         raise UserError("This door's lock relocks by itself. To hold it open, give it a lock_url.")
     if fault := clock.fault(site):
         raise UserError(f"Not held open: {fault}.")

@@ -1,5 +1,6 @@
 """Each door's mode, and the arrival and departure of doors in config.toml."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -18,6 +19,11 @@ def state_of(site: Site, door: str) -> DoorState:
         return doors.get(connection, door)
 
 
+def states_of(site: Site, door_ids: Iterable[str]) -> dict[str, DoorState]:
+    with site.db.read() as connection:
+        return doors.get_many(connection, door_ids)
+
+
 def mode_of(site: Site, door: str) -> Mode:
     return state_of(site, door).mode
 
@@ -33,7 +39,7 @@ def set_mode(site: Site, actor: Actor, door: str | None, mode: Mode) -> None:
     named = [door] if door else site.door_ids
     with site.db.write() as connection:
         states = {} if door else doors.stored(connection)
-        states |= {door_id: doors.get(connection, door_id) for door_id in named}
+        states |= doors.get_many(connection, named)
         for state in states.values():
             if state.mode is mode:
                 doors.put(connection, state)

@@ -6,7 +6,7 @@ from accessctl.actor import Actor, Role
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import portraits
 from accessctl.site.enrollment.enrollment import NO_ASSURANCES, Receipt, enroll
-from accessctl.site.enrollment.samples import examine_faces, examine_portraits
+from accessctl.site.enrollment.samples import examine_portraits
 from accessctl.site.enrollment.screening import Assurances
 from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.sources import Source
@@ -49,10 +49,16 @@ def correction(face: Face, pose: Pose) -> str | None:
     return "not so far: turn back a little" if turn > _MAX_TURN else None
 
 
-def add_face(
-    gallery: LiveGallery, actor: Actor, person_id: str, face: Face, assurances: Assurances = NO_ASSURANCES
+def add_portrait(
+    gallery: LiveGallery,
+    actor: Actor,
+    person_id: str,
+    portrait: bytes,
+    assurances: Assurances = NO_ASSURANCES,
 ) -> Receipt:
-    return enroll(gallery, actor, person_id, [examine_faces(gallery, "camera", [face])], assurances)[0]
+    return enroll(gallery, actor, person_id, [examine_portraits(gallery, "camera", [portrait])], assurances)[
+        0
+    ]
 
 
 def adopt(

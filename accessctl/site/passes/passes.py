@@ -14,7 +14,7 @@ from accessctl.actor import SERVICE, Actor, Role
 from accessctl.config.hours import Hours
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import audit, log
-from accessctl.site.doors import times
+from accessctl.site.doors import profiles, times
 from accessctl.site.hashing import hash_secret
 from accessctl.site.passes import codes
 from accessctl.site.people import erasure
@@ -174,10 +174,9 @@ def _checked(site: Site, actor: Actor, order: Order) -> Pass:
     name, now = clean_name(order.name), datetime.now(UTC)
     if not order.doors:
         raise UserError("Choose at least one door.")
-    for door in order.doors:
-        site.check_door(door)
-        if order.kind is PassKind.QR and not site.settings.doors[door].has_camera:
-            raise UserError(f"{site.settings.door_name(door)} has no camera to show a QR code to. Use a PIN.")
+    for profile in profiles.of_doors(site, order.doors):
+        if order.kind is PassKind.QR and profile.is_described and not profile.has_camera:
+            raise UserError(f"{profile.name} has no camera to show a QR code to. Use a PIN.")
     start = times.read_start(order.start, site.zone)
     end = times.read_end(order.until, site.zone, start)
     if end <= max(start, now):

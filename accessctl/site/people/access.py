@@ -91,10 +91,11 @@ class Access:
 
 def of_people(site: Site, found: Sequence[Person]) -> list[Access]:
     """In the order given. People who are alike share one ``doors`` and ``lacking``, so change neither."""
+    door_ids = site.door_ids
     with site.db.read() as connection:
         names = {group.id: group.name for group in rules.all_groups(connection)}
         all_rules = rules.all_rules(connection)
-        sharing = [door for door in site.door_ids if doors.get(connection, door).shares_rules]
+        sharing = [door for door, state in doors.get_many(connection, door_ids).items() if state.shares_rules]
         groups_of = rules.groups_of(connection, [person.id for person in found])
 
     def windows_of(group_ids: Collection[str]) -> dict[str, list[Window]]:
@@ -103,7 +104,7 @@ def of_people(site: Site, found: Sequence[Person]) -> list[Access]:
             if rule.group_id in group_ids:
                 for door in [rule.door] if rule.door else sharing:
                     windows[door].append(Window(names[rule.group_id], rule.hours, rule.on_holidays))
-        return {door: windows[door] for door in site.door_ids if door in windows}
+        return {door: windows[door] for door in door_ids if door in windows}
 
     by_groups = {ids: windows_of(ids) for ids in set(map(frozenset, groups_of.values()))}
     entries = _entries(site)

@@ -52,8 +52,9 @@ def schedule(site: Site) -> Schedule:
 
 def sharing(site: Site) -> dict[str, bool | None]:
     """For each door, whether the rules for every door apply to it. None if no admin has said yet."""
+    door_ids = site.door_ids
     with site.db.read() as connection:
-        return {door: doors.get(connection, door).shares_rules for door in site.door_ids}
+        return {door: state.shares_rules for door, state in doors.get_many(connection, door_ids).items()}
 
 
 def share_rules(site: Site, actor: Actor, door: str, shares_rules: bool) -> None:

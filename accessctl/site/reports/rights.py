@@ -1,13 +1,14 @@
 """The report on who can open which door when. It reads the rules, and not the log."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from datetime import date, time
 
 from accessctl.config.hours import ALWAYS, Hours
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
-from accessctl.site.doors import modes
+from accessctl.site.doors import modes, profiles
+from accessctl.site.doors.profiles import DoorProfile
 from accessctl.site.passes.passes import PassState, state_of
 from accessctl.site.people import access, people
 from accessctl.site.people.access import Access
@@ -23,7 +24,7 @@ def who_can_open(site: Site, question: Question) -> Report:
     """A first day that is still to come is listed. The plot counts only members who can enter today."""
     if question.door:
         site.check_door(question.door)
-    doors = [question.door] if question.door else site.door_ids
+    doors = {id: door for id, door in profiles.of_site(site).items() if question.door in (None, "", id)}
     rows: list[tuple[Cell, ...]] = []
     shut_out, listed = 0, 0
     # People who are alike share one mapping, so each such sort of person is put into words only once.
@@ -31,7 +32,7 @@ def who_can_open(site: Site, question: Question) -> Report:
     people_with = Counter[frozenset[Hours]]()
     for one in access.of_people(site, people.everybody(site)):
         if id(one.lacking) not in described:
-            described[id(one.lacking)] = _describe(site, one, doors)
+            described[id(one.lacking)] = _describe(one, doors)
         lines, hours = described[id(one.lacking)]
         if not lines:
             continue
@@ -46,7 +47,7 @@ def who_can_open(site: Site, question: Question) -> Report:
     visitors = _current_passes(site, doors)
     rows[:0] = [_row_of(site, visitor, doors) for visitor in visitors]
     with_passes = f", besides {counted(len(visitors), 'visitor', 'visitors')} with a pass" if visitors else ""
-    where = site.settings.door_name(question.door) if question.door else "a door"
+    where = doors[question.door].name if question.door else "a door"
     return Report(
         f"The rules let {counted(listed, 'person', 'people')} open {where}{with_passes}.",
         Week(_by_hour(people_with), "members who can enter"),
@@ -57,7 +58,7 @@ def who_can_open(site: Site, question: Question) -> Report:
 
 
 def _describe(
-    site: Site, one: Access, doors: Iterable[str]
+    one: Access, doors: Mapping[str, DoorProfile]
 ) -> tuple[list[tuple[Cell, ...]], frozenset[Hours]]:
     """A line for the doors at which all is alike, and the hours in which they can open any of them."""
     alike, usable = defaultdict[tuple[Cell, ...], list[str]](list), set[Hours]()
@@ -67,7 +68,7 @@ def _describe(
         widest = [own for own in windows if not any(w.covers(own) and not own.covers(w) for w in windows)]
         hours, groups = dict.fromkeys(map(str, widest)), dict.fromkeys(window.group for window in widest)
         needs = one.need_at(door).removeprefix("needs ") if door in one.lacking else None
-        alike["; ".join(hours), ", ".join(groups), needs].append(site.settings.door_name(door))
+        alike["; ".join(hours), ", ".join(groups), needs].append(doors[door].name)
         usable |= {window.hours for window in widest if not needs}
     return [(", ".join(names), *words) for words, names in alike.items()], frozenset(usable)
 
@@ -79,8 +80,8 @@ def _current_passes(site: Site, doors: Collection[str]) -> list[Pass]:
     return [one for one in found if state_of(one) in current and set(one.doors) & set(doors)]
 
 
-def _row_of(site: Site, visitor: Pass, doors: Iterable[str]) -> tuple[Cell, ...]:
-    where = ", ".join(site.settings.door_name(door) for door in doors if door in visitor.doors)
+def _row_of(site: Site, visitor: Pass, doors: Mapping[str, DoorProfile]) -> tuple[Cell, ...]:
+    where = ", ".join(doors[door].name for door in doors if door in visitor.doors)
     start, end = (f"{at.astimezone(site.zone):%Y-%m-%d %H:%M}" for at in (visitor.starts_at, visitor.ends_at))
     return (
         visitor.name,
@@ -114,14 +115,14 @@ def _slots(hours: Hours) -> list[tuple[int, int]]:
     return [((day + hour // 24) % 7, hour % 24) for day in hours.days for hour in touched]
 
 
-def _caveats(site: Site, doors: Iterable[str], shut_out: int) -> list[str]:
+def _caveats(site: Site, doors: Mapping[str, DoorProfile], shut_out: int) -> list[str]:
     caveats = []
     if shut_out:
         caveats.append(f"Left out, as suspended, lapsed or expired: {counted(shut_out, 'person', 'people')}.")
-    for door in doors:
-        name = site.settings.door_name(door)
-        if (mode := modes.mode_of(site, door)) is not Mode.NORMAL:
-            caveats.append(f"{name} is in {mode} mode, so none of them can open it just now.")
-        if held := site.settings.doors[door].hold_open:
-            caveats.append(f"{name} is open to anybody {' and '.join(hours.in_words() for hours in held)}.")
+    for state in modes.states_of(site, doors).values():
+        door = doors[state.id]
+        if state.mode is not Mode.NORMAL:
+            caveats.append(f"{door.name} is in {state.mode} mode, so none of them can open it just now.")
+        if door.opening_hours:
+            caveats.append(f"{door.name} is open to anybody {' and '.join(door.opening_hours)}.")
     return caveats
