@@ -1,0 +1,1 @@
+"""The benchmark of a site with many door hosts."""
