@@ -1,7 +1,6 @@
 """Runs a learned face embedding in the ArcFace style from an ONNX file."""
 
 import hashlib
-import threading
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,11 +8,13 @@ import cv2
 import numpy as np
 
 from accessctl.errors import UserError
+from accessctl.published import SFACE
 from accessctl.recognition.adaptation import Adaptation
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.match import Occlusion
 from accessctl.vision.align import Points, fit_similarity, warp
 from accessctl.vision.frame import Image
+from accessctl.vision.runtime.network import Network
 
 SIDE = 112
 
@@ -45,12 +46,16 @@ class Embedding:
         self, onnx: bytes, levels: Levels, name: str = "network", adaptation: Adaptation | None = None
     ) -> None:
         self.name = name
-        self.version = f"{hashlib.sha256(onnx).hexdigest()[:12]}:{levels}"
+        checksum = hashlib.sha256(onnx).hexdigest()
+        self.version = f"{checksum[:12]}:{levels}"
         self._adaptation = adaptation
         self._scale, self._mean = _SCALE_AND_MEAN[levels]
-        self._running = threading.Lock()  # A network keeps its input and output in itself.
         try:
-            self._network = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
+            self._network = (
+                Network.from_published_onnx(onnx, SIDE, eight_bit=True)
+                if checksum == SFACE.sha256
+                else Network.from_any_onnx(onnx)
+            )
             trial = self._run(np.full((SIDE, SIDE, 3), 128, np.uint8))
         except cv2.error:
             trial = np.empty(0, np.float32)
@@ -73,7 +78,5 @@ class Embedding:
         return self._adaptation.degradation(vectors, own) if self._adaptation else 0.0
 
     def _run(self, aligned: Image) -> Floats:
-        blob = cv2.dnn.blobFromImage(aligned, self._scale, mean=(self._mean,) * 3, swapRB=True)
-        with self._running:
-            self._network.setInput(blob)
-            return np.array(self._network.forward(), np.float32).ravel()
+        pixels = cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB).astype(np.float32)
+        return self._network((pixels - self._mean) * self._scale)[0].ravel()

@@ -1,9 +1,9 @@
 """Finds the faces in a picture, from a tight portrait to small faces in a large frame."""
 
 import math
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -24,14 +24,10 @@ _NEAR_REACH = 6
 
 _SURE = 5.0
 
-_per_thread = threading.local()
 
-
+@cache
 def networks() -> Networks:
-    """This thread's networks: they keep state between calls, so threads cannot share them."""
-    if not hasattr(_per_thread, "networks"):
-        _per_thread.networks = Networks()
-    return _per_thread.networks
+    return Networks()
 
 
 def find_faces(image: Image) -> list[Face]:

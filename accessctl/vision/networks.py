@@ -5,34 +5,27 @@ MediaPipe itself uses. That lets the tracker point the mesh at any part of a fra
 """
 
 import math
-import os
-import tempfile
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
-from numpy.typing import NDArray
 
 from accessctl import shipped
 from accessctl.errors import UserError
 from accessctl.vision.align import Affine, Points, Square, inverse, move, warp
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
+from accessctl.vision.runtime.network import Network, Tensor
 
 _MESH_SIDE = 192
 # The networks answer in logits. MediaPipe cuts near 0, which loses one masked face in six.
 _MIN_DETECTION = -0.7
 _MIN_PRESENCE = -4.0
 
-_redirecting = threading.Lock()
-
 
 class Networks:
-    """One thread's copy of the networks."""
+    """The mesh, and the two detectors, each of which is loaded when it is first needed."""
 
     def __init__(self) -> None:
         self._mesh = _Network("face_landmark", darkest=0.0)
@@ -86,7 +79,7 @@ class _Detector:
                 found.append(square)
         return found
 
-    def _decode(self, boxes: NDArray[np.float32], anchors: Points, to_picture: Affine) -> Iterator[Square]:
+    def _decode(self, boxes: Tensor, anchors: Points, to_picture: Affine) -> Iterator[Square]:
         """A detection is its centre, its size and then key points, eyes first, all relative to its anchor."""
         places = np.column_stack([boxes[:, :2] + anchors, self._surround * boxes[:, 2:4].max(axis=1)])
         eyes = (boxes[:, 6:8] - boxes[:, 4:6]).tolist()
@@ -101,32 +94,8 @@ class _Network:
         path = shipped.MODELS / "mediapipe" / f"{name}.tflite"
         if not path.exists():
             raise UserError(f"The face model {path} is missing. Run ./ctl, or install accessctl again.")
-        with _stderr_hidden():
-            self._interpreter = Interpreter(str(path), num_threads=1)
-            self._interpreter.allocate_tensors()
-        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self._network = Network.from_litert(path.read_bytes())
         self._levels = np.linspace(darkest, 1.0, 256, dtype=np.float32)
 
-    def run(self, image: Image) -> list[NDArray[np.float32]]:
-        cv2.LUT(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), self._levels, dst=self._input()[0])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index) for index in self._outputs]
-
-
-@contextmanager
-def _stderr_hidden() -> Iterator[None]:
-    """LiteRT announces itself from C++ when a network loads, and has no switch for that.
-
-    Whatever other threads print meanwhile is passed on.
-    """
-    with _redirecting, tempfile.TemporaryFile() as caught:
-        kept = os.dup(2)
-        os.dup2(caught.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(kept, 2)
-            os.close(kept)
-            caught.seek(0)
-            os.write(2, b"".join(line for line in caught if not line.startswith(b"INFO: ")))
+    def run(self, image: Image) -> list[Tensor]:
+        return self._network(np.asarray(cv2.LUT(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), self._levels)))

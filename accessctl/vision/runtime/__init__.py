@@ -1,0 +1,1 @@
+"""Runs networks for any number of threads at once, with no lock between them."""
