@@ -8,8 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from accessctl.bench.papers.database import read_picture
-from accessctl.bench.papers.loaders import list_files
+from accessctl.bench.papers.database import list_files, read_picture
 from accessctl.errors import UserError
 from accessctl.recognition.contract import Faces
 from accessctl.recognition.features.pixels import resize

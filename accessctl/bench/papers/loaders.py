@@ -1,7 +1,6 @@
 """The papers' databases as their makers ship them, and anybody's folder of people."""
 
 import math
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,21 +10,19 @@ import numpy as np
 
 from accessctl.bench.papers.database import (
     CROP_SIZE,
+    PICTURE_ENDING,
     Database,
     Entry,
     already_cropped,
     crop_largest_face,
+    list_files,
     read_faces,
 )
+from accessctl.bench.papers.folders import load_people
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
-from accessctl.vision.frame import Image
 
-MAX_FILES = 500_000
-
-_PICTURE = r"\.(?:pgm|bmp|png|jpe?g|gif|tiff?|ppm|webp|hei[cf])"
 _YALE_B_SUBSET_DEGREES = (13, 30, 55, 77)
-_LARGEST_CROP = 200  # Pixels. A smaller picture in a folder of people is taken to be a face already.
 _TOLERATED_LOSS = 0.01  # Copies in circulation differ by a few damaged files.
 
 Found = Sequence[tuple[Path, re.Match[str]]]
@@ -60,6 +57,8 @@ class Source:
         try:
             database = self.read(folder, found, progress)
         except UserError as error:
+            if self.faces is None:  # The messages about a folder of people already say what to do.
+                raise
             raise UserError(f"{error} Expected {self.layout}.") from None
         if database.people < 2:
             raise UserError(f"{folder} holds only one person. Expected {self.layout}.")
@@ -72,26 +71,6 @@ class Source:
             f"so published figures are not shown. Expected {self.layout}."
         )
         return replace(database, notes=(*database.notes, note), complete=False)
-
-
-def list_files(folder: Path) -> list[Path]:
-    """Everything below a folder, in a fixed order, without hidden files and archivers' leftovers."""
-    if folder.is_file():
-        return [folder.absolute()]
-    if not folder.is_dir():
-        raise UserError(f"There is no folder {folder}.")
-    files: list[Path] = []
-    visited = set()
-    for parent, folders, names in os.walk(folder.absolute(), followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir")))
-        files += (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        if len(files) > MAX_FILES:
-            raise UserError(f"{folder} holds more than {MAX_FILES:,} files. Name a folder nearer the faces.")
-    return files
 
 
 def _each_once(found: Found, key: Callable[[re.Match[str]], tuple[str | int, ...]]) -> Found:
@@ -108,25 +87,27 @@ def yale_b_subset(azimuth: float, elevation: float) -> int:
 
 def _read_yale_b(folder: Path, found: Found, progress: Progress) -> Database:
     found = _each_once(found, lambda match: match.groups())
-    entries = [Entry(path, match[1], yale_b_subset(int(match[2]), int(match[3]))) for path, match in found]
+    entries = [
+        Entry(path, f"yaleB{match[1]}", yale_b_subset(int(match[2]), int(match[3]))) for path, match in found
+    ]
     return read_faces(entries, already_cropped, (84, 96), progress)
 
 
 def _read_ar(folder: Path, found: Found, progress: Progress) -> Database:
     found = _each_once(found, lambda match: (match[1].lower(), int(match[2]), int(match[3])))
-    entries = [Entry(path, f"{match[1].lower()}{int(match[2]):03}", int(match[3])) for path, match in found]
+    entries = [Entry(path, f"{match[1].lower()}-{int(match[2]):03}", int(match[3])) for path, match in found]
     return read_faces(entries, already_cropped, (120, 165), progress)
 
 
 def _read_orl(folder: Path, found: Found, progress: Progress) -> Database:
     found = _each_once(found, lambda match: (int(match[1]), int(match[2])))
-    entries = [Entry(path, f"{int(match[1]):02}", int(match[2])) for path, match in found]
+    entries = [Entry(path, f"s{int(match[1]):02}", int(match[2])) for path, match in found]
     return read_faces(entries, already_cropped, (92, 112), progress)
 
 
 def _read_yale(folder: Path, found: Found, progress: Progress) -> Database:
-    entries = [Entry(path, match[1]) for path, match in found]
-    return _without_duplicates(read_faces(entries, crop_largest_face, CROP_SIZE, progress))
+    entries = [Entry(path, f"subject{match[1]}") for path, match in found]
+    return read_faces(entries, crop_largest_face, CROP_SIZE, progress).without_duplicates()
 
 
 def _read_pie(folder: Path, found: Found, progress: Progress) -> Database:
@@ -141,41 +122,16 @@ def _read_pie(folder: Path, found: Found, progress: Progress) -> Database:
     except (matlab.MatReadError, OSError, ValueError, KeyError, IndexError, NotImplementedError):
         raise UserError(f"{path} is damaged, or lacks square faces in fea and their labels in gnd.") from None
     faces = (faces * (255 if faces.max() <= 1 else 1)).round().astype(np.uint8)
-    return Database(faces, np.unique(people, return_inverse=True)[1], np.zeros(len(faces), np.intp))
-
-
-def _read_people(folder: Path, found: Found, progress: Progress) -> Database:
-    is_door_set = (folder / "enroll").is_dir() and (folder / "probe").is_dir()
-    entries = []
-    for path, _ in found:
-        *folders, _name = path.relative_to(folder.absolute()).parts or ("",)
-        if folders:
-            entries.append(Entry(path, folders[-1 if is_door_set else 0]))
-    if not entries:
-        raise UserError(f"The pictures in {folder} are not sorted into folders.")
-    return _without_duplicates(read_faces(entries, _crop_if_large, CROP_SIZE, progress))
-
-
-def _crop_if_large(picture: Image) -> Image:
-    return picture if max(picture.shape[:2]) <= _LARGEST_CROP else crop_largest_face(picture)
-
-
-def _without_duplicates(database: Database) -> Database:
-    """A picture in both the gallery and the probes would count as a success for any method."""
-    firsts = {face.tobytes(): index for index, face in reversed(list(enumerate(database.faces)))}
-    kept = sorted(firsts.values())
-    if len(kept) == len(database.faces):
-        return database
-    notes = (*database.notes, f"Left out {len(database.faces) - len(kept)} pictures that repeat others.")
-    labels = np.unique(database.labels[kept], return_inverse=True)[1]
-    return Database(database.faces[kept], labels, database.groups[kept], notes)
+    names, labels = np.unique(people, return_inverse=True)
+    files = [f"{path}, row {row}" for row in range(1, len(faces) + 1)]
+    return Database(faces, labels, np.zeros(len(faces), np.intp), list(map(str, names)), files)
 
 
 YALE_B = Source(
     "Extended Yale B",
     "Georghiades, Belhumeur and Kriegman 2001; Lee, Ho and Kriegman 2005",
     "the 2,414 cropped faces of 38 people, named like yaleB01/yaleB01_P00A+000E+00.pgm",
-    rf"yaleB(\d\d)_P00A([+-]\d{{3}})E([+-]\d\d){_PICTURE}",
+    rf"yaleB(\d\d)_P00A([+-]\d{{3}})E([+-]\d\d){PICTURE_ENDING}",
     _read_yale_b,
     people=38,
     faces=2414,
@@ -184,7 +140,7 @@ AR = Source(
     "AR",
     "Martinez and Benavente 1998",
     "the 26 cropped faces (120x165) of each of 100 people, named m-001-01.bmp to w-050-26.bmp, or .pgm",
-    rf"([mw])-(\d{{1,3}})-(\d\d?){_PICTURE}",
+    rf"([mw])-(\d{{1,3}})-(\d\d?){PICTURE_ENDING}",
     _read_ar,
     people=100,
     faces=2600,
@@ -220,6 +176,6 @@ PEOPLE = Source(
     "a folder of people",
     "supplied by the user",
     "one folder of photos for each of at least two people",
-    rf"[^/]+{_PICTURE}",
-    _read_people,
+    rf"[^/]+{PICTURE_ENDING}",
+    lambda folder, found, progress: load_people(folder, progress),
 )

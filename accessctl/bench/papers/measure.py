@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from accessctl.bench.papers.results import Example, Timing
-from accessctl.recognition.contract import Faces, Labels, Method
+from accessctl.recognition.contract import Faces, Method, Scores
 from accessctl.recognition.features.binary_patterns import egvlbp, lgbp
 from accessctl.recognition.features.pixels import Features, Floats
 from accessctl.recognition.methods.block_lrc import BlockLrc
@@ -25,9 +25,9 @@ _TIMING_SECONDS = 0.03
 _REMEMBERED_BYTES = 10**9
 
 
-def identify(method: Method, probes: Faces) -> tuple[Labels, Floats]:
-    """Each probe's best match and the confidence in it: the concentration index for SRC, else the score."""
-    names, confidences = [], []
+def identify(method: Method, probes: Faces) -> tuple[Scores, Floats]:
+    """The scores, and the confidence in each best match: the concentration index for SRC, else its score."""
+    all_scores, confidences = [], []
     for start in range(0, len(probes), _PROBES_AT_ONCE):
         batch = probes[start : start + _PROBES_AT_ONCE]
         if isinstance(method, Src):
@@ -35,9 +35,9 @@ def identify(method: Method, probes: Faces) -> tuple[Labels, Floats]:
         else:
             scores = method.score(batch)
             confidence = scores.max(axis=1)
-        names.append(scores.argmax(axis=1))
+        all_scores.append(scores)
         confidences.append(confidence)
-    return np.concatenate(names), np.concatenate(confidences)
+    return np.concatenate(all_scores), np.concatenate(confidences)
 
 
 def time_probes(method: Method, probes: Faces) -> Timing:

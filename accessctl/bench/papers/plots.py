@@ -49,7 +49,7 @@ def _accuracy(grid: Grid) -> str:
             [cell.result.interval if cell.result else (np.nan, np.nan) for cell in cells]
         )
         theirs = [np.nan if cell.published is None else cell.published for cell in cells]
-        label = None if method.isupper() else method
+        label = method if any(cell.result for cell in cells) else None
         if is_series:
             axes.plot(places, ours, "o-", color=colour, markersize=3.5, label=label)
             axes.fill_between(places, low, high, color=colour, alpha=0.1, linewidth=0)

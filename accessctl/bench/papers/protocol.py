@@ -1,6 +1,6 @@
 """The vocabulary in which experiments are written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from accessctl.bench.papers.damage import Block, Noise
-from accessctl.bench.papers.database import Database
+from accessctl.bench.papers.database import GALLERY, OTHER_STRANGERS, Database
 from accessctl.bench.papers.loaders import Source
 
 
@@ -36,6 +36,21 @@ class ByGroup:
 
 
 @dataclass(frozen=True)
+class AsGiven:
+    """The user's own gallery, and one of their sets of probes."""
+
+    group: int
+    strangers: bool = False
+    """Also tests the people who are not in the gallery."""
+
+    def probes(self, database: Database) -> NDArray[np.bool_]:
+        return np.isin(database.groups, (self.group, OTHER_STRANGERS))
+
+    def parts(self, database: Database, random: np.random.Generator) -> Iterator[Parts]:
+        yield Parts(database.groups == GALLERY, self.probes(database))
+
+
+@dataclass(frozen=True)
 class AtRandom:
     """This many faces of each person, or half of them, are enrolled. The rest are probes."""
 
@@ -59,6 +74,9 @@ class Folds:
             yield Parts(folds != fold, folds == fold)
 
 
+Split = ByGroup | AsGiven | AtRandom | Folds
+
+
 def _places_in_own_shuffle(database: Database, random: np.random.Generator) -> NDArray[np.intp]:
     places = np.empty_like(database.labels)
     for person in range(database.people):
@@ -73,7 +91,7 @@ class Condition:
     """Unique in its experiment."""
     tick: str
     """Its label in its own table."""
-    split: ByGroup | AtRandom | Folds
+    split: Split
     damage: Block | Noise | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Such as the size to which the paper downsamples. `robust` takes none."""
@@ -82,7 +100,7 @@ class Condition:
 
     @property
     def has_strangers(self) -> bool:
-        return isinstance(self.split, ByGroup) and self.split.strangers
+        return isinstance(self.split, ByGroup | AsGiven) and self.split.strangers
 
 
 @dataclass(frozen=True)
@@ -105,21 +123,54 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Paper:
+    short: str
+    """How it is cited."""
+    title: str
+
+    def at(self, place: str) -> "Citation":
+        return Citation(self, place)
+
+
+class Citation(NamedTuple):
+    paper: Paper
+    place: str
+    """The table or figure, or the experiment's subject where its number is not known."""
+
+    def __str__(self) -> str:
+        return f"{self.paper.short}, {self.place}"
+
+
+@dataclass(frozen=True)
 class Experiment:
     name: str
     summary: str
     source: Source
-    papers: str
+    papers: Sequence[Citation]
     """Where the protocol and the published figures come from."""
     tables: Sequence[Table]
     most_trials: Mapping[str, int] = field(default_factory=dict)
     """For the slow methods."""
     most_probes: int = 2000
     """In one trial. Beyond this they are sampled."""
+    with_given_splits: Callable[[Database], "Experiment"] | None = None
+    """Makes the experiment that takes this one's place if the user's folders are split."""
 
     @property
     def methods(self) -> list[str]:
         return list(dict.fromkeys(method for table in self.tables for method in table.methods))
+
+    def row(self) -> dict[str, Any]:
+        """The fields of ``bench list --json``."""
+        return {
+            "experiment": self.name,
+            "database": self.source.title,
+            "summary": self.summary,
+            "methods": self.methods,
+            "papers": [
+                {"paper": paper.short, "title": paper.title, "table": at} for paper, at in self.papers
+            ],
+        }
 
     @property
     def needs_occluder(self) -> bool:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from accessctl.bench.papers.database import Database
 from accessctl.bench.papers.protocol import Condition, Experiment, Table
 from accessctl.bench.statistics import wilson_interval
-from accessctl.recognition.contract import Faces
+from accessctl.recognition.contract import Faces, Labels, Scores
 from accessctl.recognition.features.pixels import Floats
 
 STRANGERS_ACCEPTED = 0.01
@@ -24,6 +25,14 @@ class Answers(NamedTuple):
     right: NDArray[np.bool_]
     member: NDArray[np.bool_]
     confidence: Floats
+
+
+class ScoreSheet(NamedTuple):
+    """Every score of one trial, in the order of its answers."""
+
+    people: Labels
+    """The label in the database of each column's person."""
+    scores: Scores
 
 
 class Timing(NamedTuple):
@@ -49,6 +58,8 @@ class Result:
     trials: Sequence[Answers]
     timing: Timing
     example: Example | None
+    sheets: Sequence[ScoreSheet] = ()
+    """One for each trial, if scores were asked for."""
 
     @cached_property
     def answers(self) -> Answers:
@@ -60,9 +71,11 @@ class Result:
         return self.found_at(STRANGERS_ACCEPTED)
 
     def found_at(self, strangers_accepted: float) -> float:
+        """The percentage of members named rightly, at the threshold that accepts this share of strangers."""
         _, right, member, confidence = self.answers
-        strangers = np.append(np.sort(confidence[~member])[::-1], -np.inf)
-        threshold = strangers[int(strangers_accepted * (len(strangers) - 1))]
+        strangers = np.sort(confidence[~member])[::-1]
+        accepted = int(strangers_accepted * len(strangers))
+        threshold = strangers[accepted] if accepted < len(strangers) else -np.inf
         return 100 * float((right & (confidence > threshold))[member].mean())
 
     @property
@@ -80,11 +93,10 @@ class Outcome:
     experiment: Experiment
     results: Sequence[Result]
     notes: Sequence[str]
-    comparable: bool
-    """Whether the database is the one that the papers used."""
+    database: Database
 
     def published(self, table: Table, condition: Condition) -> dict[str, float]:
-        return table.published_for(condition) if self.comparable else {}
+        return table.published_for(condition) if self.database.complete else {}
 
     def row(self, result: Result) -> dict[str, Any]:
         """The fields of the JSON and CSV output."""
@@ -104,6 +116,8 @@ class Outcome:
             "ms_features": None if features is None else round(features, 3),
             "probes": result.probes,
             "trials": len(result.trials),
+            "people": self.database.people,
+            "photos": len(self.database.faces),
         }
 
     def rows(self) -> list[dict[str, Any]]:

@@ -1,23 +1,25 @@
 """Runs an experiment: plans the trials, fits each gallery once, and keeps every answer."""
 
+import inspect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from accessctl.bench.papers.contenders import DOOR_METHODS
 from accessctl.bench.papers.damage import Block, Noise
 from accessctl.bench.papers.database import Database
 from accessctl.bench.papers.measure import FeatureMemory, identify, show_blocks, time_probes
-from accessctl.bench.papers.methods import METHODS, settings_for
 from accessctl.bench.papers.protocol import Condition, Experiment, Table
-from accessctl.bench.papers.results import Answers, Example, Outcome, Result, Timing
+from accessctl.bench.papers.results import Answers, Example, Outcome, Result, ScoreSheet, Timing
 from accessctl.errors import UserError
 from accessctl.progress import Progress, unwatched
 from accessctl.recognition.contract import Faces
+from accessctl.recognition.methods.catalog import METHODS, Builder
 from accessctl.vision.frame import Image
 
 QUICK_PROBES = 15
@@ -25,11 +27,17 @@ QUICK_PROBES = 15
 
 @dataclass(frozen=True)
 class Options:
-    methods: Sequence[str] = ()
-    """By default, those of each table."""
+    only: Mapping[str, Builder] = field(default_factory=dict)
+    """The methods to run in place of each table's own."""
+    also: Mapping[str, Builder] = field(default_factory=dict)
+    """Methods to run in every table, beside the others."""
     seed: int = 0
     quick: bool = False
     """One trial of a few probes, in the first and last condition of each table."""
+    keep_scores: bool = False
+
+    def builder(self, method: str) -> Builder:
+        return self.only.get(method) or self.also.get(method) or METHODS[method]
 
 
 class _Gallery(NamedTuple):
@@ -75,21 +83,27 @@ def run_experiment(
         for gallery, probes in line.trials:
             work[gallery][probes] = None
 
-    bench = _Bench(database, occluder, memory, timed={line.trials[0] for line in runnable})
+    bench = _Bench(database, occluder, options, memory, timed={line.trials[0] for line in runnable})
     total = sum(map(len, work.values()))
     for gallery, probe_sets in work.items():
         progress(len(bench.answers), total)
         for _ in bench.test(gallery, list(probe_sets)):
             progress(len(bench.answers), total)
 
-    results = [
-        Result(*line[:3], [bench.answers[trial] for trial in line.trials], *bench.extras[line.trials[0]])
-        for line in runnable
-    ]
+    results = list(map(bench.result, runnable))
     notes = list(database.notes)
     if skipped := dict.fromkeys(line.condition.name for line in lines if not line.trials):
         notes.append(f"Too few faces for: {'; '.join(skipped)}.")
-    return Outcome(experiment, results, notes, database.complete)
+    return Outcome(experiment, results, [*notes, *_unanswered(results)], database)
+
+
+def _unanswered(results: Sequence[Result]) -> Iterator[str]:
+    confidences = defaultdict(list)
+    for result in results:
+        confidences[result.method].append(result.answers.confidence[result.answers.member])
+    for method, own in confidences.items():
+        if (silent := np.isneginf(np.concatenate(own))).any():
+            yield f"{method} named nobody for {silent.sum():,} of {len(silent):,} probes, counted as wrong."
 
 
 def _plan(experiment: Experiment, database: Database, options: Options) -> Iterator[_Line]:
@@ -103,9 +117,11 @@ def _plan(experiment: Experiment, database: Database, options: Options) -> Itera
                 list(_draw(condition, database, (options.seed, trial), most_probes))
                 for trial in range(1 if options.quick else table.trials)
             ]
-            for method in _methods(experiment, table, options.methods):
-                settings = settings_for(method, condition.settings)
-                chosen = (draw for trial in draws[: experiment.most_trials.get(method)] for draw in trial)
+            for method in _methods(experiment, table, options):
+                accepted = inspect.signature(options.builder(method)).parameters
+                settings = tuple(each for each in condition.settings.items() if each[0] in accepted)
+                most_trials = experiment.most_trials.get("robust" if method in DOOR_METHODS else method)
+                chosen = (draw for trial in draws[:most_trials] for draw in trial)
                 trials = [
                     (_Gallery(method, settings, gallery), probes)
                     for gallery, probes in islice(chosen, 1 if options.quick else None)
@@ -114,11 +130,10 @@ def _plan(experiment: Experiment, database: Database, options: Options) -> Itera
                     yield _Line(method, table, condition, trials)
 
 
-def _methods(experiment: Experiment, table: Table, wanted: Sequence[str]) -> Sequence[str]:
-    """A wanted method runs in the tables that list it, or in all if none does."""
-    if not wanted:
-        return table.methods
-    return [each for each in dict.fromkeys(wanted) if each in table.methods or each not in experiment.methods]
+def _methods(experiment: Experiment, table: Table, options: Options) -> Sequence[str]:
+    """A method in `options.only` runs in the tables that list it, or in all if none does."""
+    wanted = [each for each in options.only if each in table.methods or each not in experiment.methods]
+    return list(dict.fromkeys([*(wanted if options.only else table.methods), *options.also]))
 
 
 def _draw(
@@ -141,31 +156,44 @@ def _indices(array: NDArray[np.intp]) -> tuple[int, ...]:
 
 class _Bench:
     def __init__(
-        self, database: Database, occluder: Image, memory: FeatureMemory, timed: set[tuple[_Gallery, _Probes]]
+        self,
+        database: Database,
+        occluder: Image,
+        options: Options,
+        memory: FeatureMemory,
+        timed: set[tuple[_Gallery, _Probes]],
     ) -> None:
         self._database, self._occluder, self._timed = database, occluder, timed
-        self._memory = memory
+        self._options, self._memory = options, memory
         self.answers: dict[tuple[_Gallery, _Probes], Answers] = {}
-        self.extras: dict[tuple[_Gallery, _Probes], tuple[Timing, Example | None]] = {}
+        self._extras: dict[tuple[_Gallery, _Probes], tuple[Timing, Example | None]] = {}
+        self._sheets: dict[tuple[_Gallery, _Probes], ScoreSheet] = {}
+
+    def result(self, line: _Line) -> Result:
+        answers = [self.answers[trial] for trial in line.trials]
+        sheets = [self._sheets[trial] for trial in line.trials if trial in self._sheets]
+        return Result(line.method, line.table, line.condition, answers, *self._extras[line.trials[0]], sheets)
 
     def test(self, gallery: _Gallery, probe_sets: Sequence[_Probes]) -> Iterator[None]:
         """Yields after each set of probes."""
         enrolled = np.array(gallery.faces)
-        people, labels = np.unique(self._database.labels[enrolled], return_inverse=True)
-        method = METHODS[gallery.method](**dict(gallery.settings))
+        method = self._options.builder(gallery.method)(**dict(gallery.settings))
         self._memory.attach(method)
         with self._memory.in_use():
-            method.fit(self._database.faces[enrolled], labels)
+            method.fit(self._database.faces[enrolled], self._database.labels[enrolled])
+        people = method.classes_
         for probes in probe_sets:
             indices, faces = np.array(probes.faces), self._faces(probes)
             with self._memory.in_use(probes.damage is None):
-                names, confidence = identify(method, faces)
+                scores, confidence = identify(method, faces)
             truth = self._database.labels[indices]
             self.answers[gallery, probes] = Answers(
-                indices, people[names] == truth, np.isin(truth, people), confidence
+                indices, people[scores.argmax(axis=1)] == truth, np.isin(truth, people), confidence
             )
+            if self._options.keep_scores:
+                self._sheets[gallery, probes] = ScoreSheet(people, scores)
             if (gallery, probes) in self._timed:
-                self.extras[gallery, probes] = time_probes(method, faces), show_blocks(method, faces)
+                self._extras[gallery, probes] = time_probes(method, faces), show_blocks(method, faces)
             yield
 
     def _faces(self, probes: _Probes) -> Faces:

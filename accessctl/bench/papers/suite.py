@@ -8,8 +8,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from accessctl.bench.papers.damage import find_baboon, read_occluder, stand_in_occluder
-from accessctl.bench.papers.database import Database
-from accessctl.bench.papers.loaders import PEOPLE, Source, list_files
+from accessctl.bench.papers.database import Database, list_files
+from accessctl.bench.papers.loaders import PEOPLE, Source
 from accessctl.bench.papers.measure import FeatureMemory
 from accessctl.bench.papers.protocol import Experiment
 from accessctl.bench.papers.results import Outcome
@@ -31,7 +31,8 @@ class Suite:
         occluder = occluder or find_baboon(folder)
         self._has_baboon = occluder is not None
         self._occluder = read_occluder(occluder) if occluder else stand_in_occluder()
-        self._loaded: dict[tuple[Source, Path], tuple[Database, FeatureMemory]] = {}
+        self._loaded: dict[tuple[Source, Path], Database] = {}
+        self._memory = FeatureMemory()
 
     def locate(self, experiments: Iterable[Experiment]) -> dict[str, Path]:
         """The folder to read for each of the experiments whose database is somewhere below this one."""
@@ -45,14 +46,23 @@ class Suite:
                 places[experiment.name] = folder
         return places
 
-    def run(self, experiment: Experiment, folder: Path, progress: Progress = unwatched) -> Outcome:
-        key = (experiment.source, folder)
-        if key not in self._loaded:
-            self._loaded = {key: (experiment.source.load(folder, progress), FeatureMemory())}
-        database, memory = self._loaded[key]
+    def load(self, source: Source, folder: Path, progress: Progress = unwatched) -> Database:
+        """The last database is kept, since the next experiment often needs it again."""
+        if (source, folder) not in self._loaded:
+            self._loaded = {(source, folder): source.load(folder, progress)}
+            self._memory = FeatureMemory()
+        return self._loaded[source, folder]
+
+    def run(self, experiment: Experiment, database: Database, progress: Progress = unwatched) -> Outcome:
+        if database.probe_sets and experiment.with_given_splits:
+            experiment = experiment.with_given_splits(database)
         with threadpool_limits(1):  # Times are stated for one core.
-            outcome = run_experiment(experiment, database, self._occluder, self._options, memory, progress)
+            outcome = run_experiment(
+                experiment, database, self._occluder, self._options, self._memory, progress
+            )
         notes = list(outcome.notes)
+        if database.probe_sets and not experiment.with_given_splits:
+            notes.append(f"{experiment.name} draws its own splits, so the gallery and probes were pooled.")
         if experiment.needs_occluder and not self._has_baboon:
             notes.append(_NO_BABOON)
         if self._options.quick:

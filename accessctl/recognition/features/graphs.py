@@ -67,6 +67,11 @@ def code_image(operator: Callable[[Faces], Codes], size: Size | None = None) -> 
     return features
 
 
+def lcgs_image(faces: Faces) -> Floats:
+    """The LCGS code of every pixel, in one row a face."""
+    return code_image(lcgs)(faces)
+
+
 def _encode(faces: Faces, paths: Sequence[Path], weights: Sequence[int] | None = None) -> Codes:
     """The first edge is the most significant bit, unless `weights` says otherwise."""
     _, height, width = faces.shape

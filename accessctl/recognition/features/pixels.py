@@ -77,7 +77,7 @@ def _block_indices(shape: tuple[int, ...], grid: Grid) -> NDArray[np.intp]:
     return np.array([places[block].ravel() for block in product(*map(along, shape, grid))])
 
 
-def pixel_blocks(faces: Faces, size: Size | None, grid: Grid) -> Floats:
+def pixel_blocks(faces: Faces, size: Size | None = (20, 20), grid: Grid = (4, 2)) -> Floats:
     """The features of LRC and B-LRC: downsampled, with the brightest pixel at 1."""
     small = resize(faces, size)
     return split_blocks(small / np.maximum(small.max(axis=(1, 2), keepdims=True), 1), grid)

@@ -4,60 +4,72 @@ Xu, Lee and Lee, "A Robust Method for Partially Occluded Face Recognition" (2015
 Naseem, Togneri and Bennamoun, "Linear Regression for Face Recognition" (2010).
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, Self
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from accessctl.recognition.contract import Faces, Labels, Scores
+from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.pixels import Features, Floats, Grid, Size, pixel_blocks
+from accessctl.recognition.inputs import InputError, check_choice, check_counts
 from accessctl.recognition.methods.subspaces import Subspaces
 
 Measure = Literal["l1", "l2", "cosine"]
+Fusion = Literal["def", "idef"]
 Kept = NDArray[np.bool_]
 
 _PROBES_AT_ONCE = 64  # Bounds the memory of the fits.
 
 
 @dataclass
-class BlockLrc:
+class BlockLrc(Method):
     """Fits each block of a probe with each person's templates, then fuses the blocks.
 
-    Two steps choose blocks, and either may be left out. The evaluator keeps the `keep` blocks that
-    tell people apart best, the same ones for everybody. Each person's score is then the mean of their
-    own `best` blocks among those. ``best=1`` is DEF and ``best=None`` is i-DEF, a reconstruction of
-    the paper's ambiguous equations 15 and 16.
+    The defaults are the paper's B-LRC with i-DEF, on faces of 20x20 pixels in 4x2 blocks.
     """
 
-    features: Features
-    """Faces to ``(n, blocks, dims)``."""
+    features: Features = pixel_blocks
+    """Turns faces into an array of ``(n, blocks, dims)``."""
     measure: Measure = "l1"
-    keep: int | None = None
+    """How a block is compared with its fit: by the l1 or l2 norm of the residual, or by the cosine."""
+    keep: int | None = 4
+    """How many blocks the evaluator keeps, the same ones for everybody. None keeps all."""
     best: int | None = None
+    """A person's score is the mean of this many of their best kept blocks.
+
+    1 is DEF. None takes all, which is our reading of i-DEF, the paper's ambiguous equations 15 and 16.
+    """
     ridge: float = 0.0
+    """The penalty on the regression's coefficients. The paper has none."""
     gallery: Subspaces = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.gallery = Subspaces(self.ridge)
+        check_choice("measure", self.measure, get_args(Measure))
+        check_counts(keep=self.keep, best=self.best)
 
-    def fit(self, faces: Faces, labels: Labels) -> Self:
-        self.gallery = Subspaces.fit(self.features(faces), labels, self.ridge)
-        return self
+    def _fit(self, faces: Faces, labels: Labels) -> None:
+        templates = self.features(faces)
+        if templates.ndim != 3:
+            raise InputError(
+                f"BlockLrc needs features of shape (faces, blocks, dims), not {templates.shape}."
+            )
+        self.gallery = Subspaces.fit(templates, labels, self.ridge)
 
-    def score(self, faces: Faces) -> Scores:
-        scores = np.empty((len(faces), self.gallery.people), np.float32)
+    def _score(self, faces: Faces) -> Scores:
+        scores = np.empty((len(faces), len(self.classes_)), np.float32)
         for start in range(0, len(faces), _PROBES_AT_ONCE):
             batch = slice(start, start + _PROBES_AT_ONCE)
-            scores[batch] = self.fuse(*self.match_blocks(self.features(faces[batch])))
+            scores[batch] = self._fuse(*self._match_blocks(self.features(faces[batch])))
         return scores
 
-    def kept_blocks(self, faces: Faces) -> Kept:
+    def kept_blocks(self, faces: Iterable[Any]) -> Kept:
         """``(probes, blocks)``: which blocks the evaluator takes to be face."""
-        return self.match_blocks(self.features(faces))[1]
+        return self._match_blocks(self.features(self._probes(faces)))[1]
 
-    def match_blocks(self, probes: Floats) -> tuple[Floats, Kept]:
+    def _match_blocks(self, probes: Floats) -> tuple[Floats, Kept]:
         """How well each person fits each kept block, ``(probes, blocks, people)``, and which are kept."""
         if self.measure == "cosine":
             cosines = self.gallery.cosines(probes)
@@ -68,17 +80,17 @@ class BlockLrc:
             residuals = self.gallery.l1_residuals(probes, kept)
         return -residuals, kept
 
-    def fuse(self, matches: Floats, kept: Kept) -> Scores:
-        count = min(self.keep or kept.shape[1], kept.shape[1])
-        matches = matches[kept].reshape(len(matches), count, matches.shape[2])
+    def _fuse(self, matches: Floats, kept: Kept) -> Scores:
+        if self.keep is not None and self.keep < kept.shape[1]:
+            matches = matches[kept].reshape(len(matches), self.keep, matches.shape[2])
         if self.best is not None:
             matches = np.sort(matches, axis=1)[:, -self.best :]
-        return matches.mean(axis=1)
+        return matches.sum(axis=1) / matches.shape[1]  # As mean(), whose overhead a door would notice.
 
     def _evaluate(self, distances: Floats) -> Kept:
         """Equations 11-13: a block is face if somebody fits it much better than the average person."""
-        people = distances.shape[2]
-        if self.keep is None:
+        _, blocks, people = distances.shape
+        if self.keep is None or self.keep >= blocks:
             return np.ones(distances.shape[:2], bool)
         if people > 1:
             mean = distances.mean(axis=2)
@@ -90,16 +102,17 @@ class BlockLrc:
 
 def lrc(size: Size | None = (20, 20)) -> BlockLrc:
     """Plain LRC: the whole face is one block."""
-    return BlockLrc(partial(pixel_blocks, size=size, grid=(1, 1)), "l2")
+    return BlockLrc(partial(pixel_blocks, size=size, grid=(1, 1)), "l2", keep=None)
 
 
 def block_lrc(
     size: Size | None = (20, 20),
-    fusion: Literal["def", "idef"] = "idef",
+    fusion: Fusion = "idef",
     measure: Measure = "l1",
     grid: Grid = (4, 2),
     keep: int = 4,
 ) -> BlockLrc:
-    """B-LRC on pixels, as printed."""
+    """B-LRC on pixels, with the paper's settings as defaults."""
+    check_choice("fusion", fusion, get_args(Fusion))
     features = partial(pixel_blocks, size=size, grid=grid)
     return BlockLrc(features, measure, keep, best=1 if fusion == "def" else None)

@@ -1,35 +1,45 @@
 """PCA and an extreme learning machine: the classifier of the LCGS paper."""
 
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
 
-from accessctl.recognition.contract import Faces, Labels, Scores
+from accessctl.recognition.contract import Faces, Labels, Method, Scores
+from accessctl.recognition.features.graphs import lcgs_image
 from accessctl.recognition.features.pixels import Features, Floats
 from accessctl.recognition.features.projections import Projection, pca
+from accessctl.recognition.inputs import InputError, check_counts
 
 _RIDGE = 1e-3  # Stands in for the pseudo-inverse's cut-off when faces repeat.
 
 
 @dataclass
-class Elm:
+class Elm(Method):
     """A random hidden layer of sigmoids, and an output layer fitted by least squares.
 
     Outputs are trained toward 1 for the person and 0 for everybody else. With one person enrolled
     there is nobody to tell them from, so every face scores about 1.
     """
 
-    features: Features
+    features: Features = lcgs_image
+    """Turns faces into an array of ``(n, dims)``."""
     units: int = 2000
+    """The size of the hidden layer."""
     variance: float = 0.95
+    """The share of the features' variance that PCA keeps."""
     seed: int = 0
+    """Chooses the hidden layer's weights."""
     _reduce: Projection = field(init=False, repr=False)
     _input_weights: Floats = field(init=False, repr=False)
     _biases: Floats = field(init=False, repr=False)
     _output_weights: Floats = field(init=False, repr=False)
 
-    def fit(self, faces: Faces, labels: Labels) -> Self:
+    def __post_init__(self) -> None:
+        check_counts(units=self.units)
+        if not 0 < self.variance < 1:
+            raise InputError(f"variance must be a share above 0 and below 1, not {self.variance!r}.")
+
+    def _fit(self, faces: Faces, labels: Labels) -> None:
         vectors = self.features(faces)
         self._reduce = pca(vectors, self.variance)
         reduced = self._reduce(vectors)
@@ -40,9 +50,8 @@ class Elm:
         self._input_weights = weights.astype(np.float32)
         self._biases = random.uniform(0, 1, self.units).astype(np.float32)
         self._output_weights = _least_squares(self._hidden(reduced), labels)
-        return self
 
-    def score(self, faces: Faces) -> Scores:
+    def _score(self, faces: Faces) -> Scores:
         return self._hidden(self._reduce(self.features(faces))) @ self._output_weights
 
     def _hidden(self, reduced: Floats) -> Floats:

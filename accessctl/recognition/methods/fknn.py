@@ -5,25 +5,27 @@ from the paper's prose and its two thresholds.
 """
 
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from accessctl.recognition.contract import Faces, Labels, Scores
+from accessctl.recognition.contract import Faces, Labels, Method, Scores
+from accessctl.recognition.features.binary_patterns import egvlbp
 from accessctl.recognition.features.pixels import Features, Floats
+from accessctl.recognition.inputs import InputError
 from accessctl.recognition.methods.neighbours import euclidean, squared_lengths, vote
 
 
 @dataclass
-class Fknn:
+class Fknn(Method):
     """A probe inside somebody's inner sphere is theirs; one outside their outer sphere is not.
 
     The nearest template settles the rest, among everybody if all were ruled out. People who were searched
     score minus the distance to their nearest template, and the others score below all of them.
     """
 
-    features: Features
+    features: Features = egvlbp
+    """Turns faces into an array of ``(n, dims)``."""
     purity: float = 0.95
     """Of the templates within the inner radius, this share is the person's own."""
     outliers: float = 0.02
@@ -36,7 +38,11 @@ class Fknn:
     _centres: Floats = field(init=False, repr=False)
     _centre_squares: Floats = field(init=False, repr=False)
 
-    def fit(self, faces: Faces, labels: Labels) -> Self:
+    def __post_init__(self) -> None:
+        if not (0 < self.purity <= 1 and 0 <= self.outliers < 1):
+            raise InputError("purity and outliers must be shares between 0 and 1.")
+
+    def _fit(self, faces: Faces, labels: Labels) -> None:
         order = np.argsort(labels, kind="stable")
         self._templates, self._labels = self.features(faces[order]), labels[order]
         self._squares = squared_lengths(self._templates)
@@ -48,9 +54,8 @@ class Fknn:
         distances = euclidean(self._centres, self._templates, self._squares)
         radii = [self._radii(row, self._labels == person) for person, row in enumerate(distances)]
         self.inner, self.outer = np.array(radii, np.float32).reshape(-1, 2).T
-        return self
 
-    def score(self, faces: Faces) -> Scores:
+    def _score(self, faces: Faces) -> Scores:
         probes = self.features(faces)
         to_centres = euclidean(probes, self._centres, self._centre_squares)
         searched = self._shortlist(to_centres)

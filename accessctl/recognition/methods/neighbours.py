@@ -1,39 +1,46 @@
 """Nearest neighbours: KNN itself, and with a projection Eigenfaces, Fisherfaces and subspace LDA."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Literal, get_args
 
 import numpy as np
 
-from accessctl.recognition.contract import Faces, Labels, Scores
-from accessctl.recognition.features.pixels import Features, Floats, unit_length
+from accessctl.recognition.contract import Faces, Labels, Method, Scores
+from accessctl.recognition.features.pixels import Features, Floats, pixels, unit_length
 from accessctl.recognition.features.projections import Learner, Projection
+from accessctl.recognition.inputs import check_choice, check_counts
 
 Distance = Literal["l1", "l2", "cosine"]
 
 
 @dataclass
-class Knn:
-    """With ``k=1`` a score is minus the distance to the person's nearest template."""
+class Knn(Method):
+    """Compares a probe with every template. By default it compares their pixels."""
 
-    features: Features
+    features: Features = pixels
+    """Turns faces into an array of ``(n, dims)``."""
     learner: Learner | None = None
+    """Learns a projection of the features from the gallery, such as ``eigenfaces(100)``."""
     distance: Distance = "l2"
     k: int = 1
+    """With 1, a score is minus the distance to the person's nearest template. With more, it counts votes."""
     _project: Projection | None = field(init=False, repr=False, default=None)
     _templates: Floats = field(init=False, repr=False)
     _squares: Floats = field(init=False, repr=False)
     _labels: Labels = field(init=False, repr=False)
 
-    def fit(self, faces: Faces, labels: Labels) -> Self:
+    def __post_init__(self) -> None:
+        check_choice("distance", self.distance, get_args(Distance))
+        check_counts(k=self.k)
+
+    def _fit(self, faces: Faces, labels: Labels) -> None:
         order = np.argsort(labels, kind="stable")
         vectors, self._labels = self.features(faces[order]), labels[order]
         self._project = self.learner(vectors, self._labels) if self.learner else None
         self._templates = self._embed(vectors)
         self._squares = squared_lengths(self._templates)
-        return self
 
-    def score(self, faces: Faces) -> Scores:
+    def _score(self, faces: Faces) -> Scores:
         return vote(self._distances(self._embed(self.features(faces))), self._labels, self.k)
 
     def _embed(self, vectors: Floats) -> Floats:

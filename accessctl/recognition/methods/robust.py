@@ -5,14 +5,14 @@ regressed on each person's templates at small shifts. A block then counts for th
 unusually well, and so a hidden block, which fits all alike, counts for nobody.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
+from typing import Any
 
 import numpy as np
 
-from accessctl.recognition.contract import Faces, Labels, Scores
+from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.gradients import gabor_directions, gradient_directions
 from accessctl.recognition.features.pixels import Floats, Size, resize, unit_length
 from accessctl.recognition.features.speckle import SpeckleRepair, is_speckled
@@ -103,8 +103,11 @@ class _Matcher:
 
 
 @dataclass
-class Robust:
-    """Scores are relative to the other people enrolled, so with one person they are all 0."""
+class Robust(Method):
+    """Recognizes aligned faces that are partly hidden, badly lit or speckled. It needs no settings.
+
+    Scores are relative to the other people enrolled, so with one person they are all 0.
+    """
 
     views: tuple[View, ...] = (FINE, COARSE, ENERGY)
     _faces: Faces = field(init=False, repr=False)
@@ -112,13 +115,12 @@ class Robust:
     _matchers: list[_Matcher] = field(init=False, repr=False)
     _repair: SpeckleRepair | None = field(init=False, repr=False)
 
-    def fit(self, faces: Faces, labels: Labels) -> Self:
-        self._faces, self._people, self._repair = faces, len(np.unique(labels)), None
+    def _fit(self, faces: Faces, labels: Labels) -> None:
+        self._faces, self._people, self._repair = faces.copy(), len(np.unique(labels)), None
         rows = int(np.clip(round(_COLUMNS * faces.shape[1] / faces.shape[2]), 5, 10))
         self._matchers = [_Matcher(view, resize(faces, None), labels, rows) for view in self.views]
-        return self
 
-    def score(self, faces: Faces) -> Scores:
+    def _score(self, faces: Faces) -> Scores:
         scores = np.zeros((len(faces), self._people), np.float32)
         for start in range(0, len(faces) if self._people else 0, _PROBES_AT_ONCE):
             batch = slice(start, start + _PROBES_AT_ONCE)
@@ -128,11 +130,12 @@ class Robust:
                 scores[batch] += view.weight * total * np.maximum(_standardize(total), 0) ** 4
         return scores
 
-    def block_weights(self, faces: Faces) -> Floats:
+    def block_weights(self, faces: Iterable[Any]) -> Floats:
         """``(probes, rows, columns)``: how much each block speaks for the best match, from 0 to 1."""
-        support = np.sum(self._support(faces), axis=0)
-        weights = support[np.arange(len(faces)), :, self.score(faces).argmax(axis=1)]
-        return (weights / (weights.max(axis=1, keepdims=True) + 1e-9)).reshape(len(faces), -1, _COLUMNS)
+        probes = self._probes(faces)
+        support = np.sum(self._support(probes), axis=0)
+        weights = support[np.arange(len(probes)), :, self._score(probes).argmax(axis=1)]
+        return (weights / (weights.max(axis=1, keepdims=True) + 1e-9)).reshape(len(probes), -1, _COLUMNS)
 
     def _support(self, faces: Faces) -> list[Floats]:
         """For each view, ``(probes, blocks, people)``."""

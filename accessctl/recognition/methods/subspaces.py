@@ -56,11 +56,11 @@ class Subspaces:
     @classmethod
     def fit(cls, templates: Floats, labels: Labels, ridge: float = 0.0, most_axes: int | None = None) -> Self:
         counts = np.bincount(labels)
-        by_person = np.argsort(labels, kind="stable")
-        firsts = np.cumsum(counts) - counts
+        by_person = labels.argsort(kind="stable")
+        firsts = counts.cumsum() - counts
         pages = []
-        for count in np.unique(counts):
-            alike = np.flatnonzero(counts == count)
+        for count in sorted(set(counts.tolist())):
+            alike = (counts == count).nonzero()[0]
             for start in range(0, len(alike), PAGE_PEOPLE):
                 people = alike[start : start + PAGE_PEOPLE]
                 rows = by_person[firsts[people, None] + np.arange(count)]

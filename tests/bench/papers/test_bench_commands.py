@@ -6,6 +6,7 @@ import pytest
 
 from accessctl.bench.papers.experiments import EXPERIMENTS
 from tests.bench.papers.conftest import picture, save
+from tests.faces import PEOPLE, photo
 from tests.support import shared
 
 
@@ -15,7 +16,9 @@ def accuracies(result):
 
 def test_list(cli):
     assert [row["experiment"] for row in cli("bench", "list", "--json").rows] == list(EXPERIMENTS)
-    assert "b-lrc-idef" in cli("bench", "list").out
+    listed = cli("bench", "list").out
+    for text in ("b-lrc-idef", "door-sface", "Xu, Lee and Lee 2015, tables 1 and 2", "A Robust Method for"):
+        assert text in listed
 
 
 @pytest.mark.parametrize("name", ["ar-disguise", "ar-sessions"])
@@ -80,6 +83,15 @@ def test_mistakes_are_explained(cli, data, tmp_path):
     for message, arguments in mistakes.items():
         result = cli("bench", *arguments)
         assert result.code == 1 and message in result.err
+
+
+def test_a_looser_crop_helps_lrc_through_sunglasses(cli, tmp_path):
+    for person in PEOPLE[:8]:
+        for number in range(1, 6):
+            save(tmp_path / f"s{person}/{number}.pgm", photo(person, number)[..., 0])
+    rows = cli("bench", "crops", "--data", tmp_path, "--json").rows
+    lrc = {row["crop"]: row["sunglasses"] for row in rows if row["method"] == "lrc"}
+    assert lrc["whole head"] > lrc["brows to chin"] + 15
 
 
 def test_lrc_reproduces_its_paper_on_the_real_orl(cli):

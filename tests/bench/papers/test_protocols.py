@@ -6,10 +6,10 @@ from accessctl.bench.papers.damage import Block, Noise, find_baboon
 from accessctl.bench.papers.database import Database
 from accessctl.bench.papers.experiments import EXPERIMENTS
 from accessctl.bench.papers.measure import FeatureMemory
-from accessctl.bench.papers.methods import METHODS
 from accessctl.bench.papers.protocol import AtRandom, Folds
 from accessctl.bench.papers.results import Answers, Result
 from accessctl.bench.statistics import clopper_pearson_interval, wilson_interval
+from accessctl.recognition.methods.catalog import METHODS
 from tests.bench.papers.conftest import picture
 
 DATABASE = Database(np.zeros((104, 1, 1)), np.arange(104) // 26, np.arange(104) % 26 + 1)

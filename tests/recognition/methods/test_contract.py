@@ -5,10 +5,23 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from accessctl.bench.papers.methods import METHODS
+from accessctl.recognition.inputs import InputError
+from accessctl.recognition.methods.block_lrc import BlockLrc, block_lrc
+from accessctl.recognition.methods.catalog import METHODS, make_method
+from accessctl.recognition.methods.elm import Elm
+from accessctl.recognition.methods.fknn import Fknn
+from accessctl.recognition.methods.neighbours import Knn
+from accessctl.recognition.methods.robust import Robust
+from accessctl.recognition.methods.src import PartitionedSrc, Src
 
-every_method = pytest.mark.parametrize("build", METHODS.values(), ids=METHODS)
+BUILDERS = {
+    **METHODS,
+    **{each.__name__: each for each in (BlockLrc, Elm, Fknn, Knn, PartitionedSrc, Robust, Src)},
+}
+
+every_method = pytest.mark.parametrize("build", BUILDERS.values(), ids=BUILDERS)
 
 
 @every_method
@@ -34,6 +47,65 @@ def test_each_fit_forgets_the_last_and_copes_with_tiny_galleries_and_blank_faces
         scores = method.fit(faces[chosen], np.array(labels, np.intp)).score(faces)
         assert scores.shape == (3, len(set(labels)))
         assert np.isfinite(scores).all()
+
+
+@every_method
+def test_takes_any_labels_and_lists_of_images(build, orl):
+    gallery, probes = orl.gallery[[0, 1, 5, 6, 10, 11]], orl.probes[[0, 3]]
+    expected = build().fit(gallery, np.array([2, 2, 0, 0, 1, 1])).score(probes)
+    given = [
+        ([Image.fromarray(face) for face in gallery], ["Zoë", "Ann", "Bo"]),
+        ([np.dstack([face / 255] * 3) for face in gallery], [10, 1, 7]),
+    ]
+    for faces, people in given:
+        method = build().fit(faces, [person for person in people for _ in range(2)])
+        assert method.classes_.tolist() == sorted(people)
+        np.testing.assert_allclose(method.score(list(probes)), expected, rtol=1e-4, atol=1e-4)
+    assert method.score([]).shape == (0, 3)
+
+
+@every_method
+def test_says_what_is_wrong_with_bad_input(build, orl):
+    method, faces = build(), orl.gallery[[0, 5]]
+    with pytest.raises(InputError, match=r"Call fit\(faces, labels\) first"):
+        method.score(faces)
+    with pytest.raises(InputError, match="2 faces and 3 labels"):
+        method.fit(faces, [1, 2, 3])
+    with pytest.raises(InputError, match="Face 0 holds NaN"):
+        method.fit(faces * np.nan, [1, 2])
+    method.fit(faces, [1, 2])
+    with pytest.raises(InputError, match="Put a single face in a list"):
+        method.score(faces[0])
+    with pytest.raises(InputError, match="112x92 pixels, but the gallery's faces are 92x112"):
+        method.score(faces.swapaxes(1, 2))
+
+
+def test_a_name_and_its_settings_make_the_method(orl):
+    made, expected = make_method("BLRC_iDEF", size=(40, 50), keep=3), block_lrc((40, 50), keep=3)
+    scores = [each.fit(orl.gallery, orl.labels).score(orl.probes) for each in (made, expected)]
+    np.testing.assert_array_equal(*scores)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: make_method("best"), "The methods are: eigenfaces"),
+        (lambda: make_method("lrc", dims=5), "lrc has no setting 'dims'. It has: size"),
+        (lambda: make_method("lrc", size=20), "size must be a tuple of two"),
+        (lambda: make_method("pca-l1", dims=0), "dims must be a whole number"),
+        (lambda: block_lrc(fusion="DEF"), "fusion must be one of 'def', 'idef'"),
+        (lambda: BlockLrc(measure="L1"), "measure must be one of"),
+        (lambda: Knn(distance="euclidean"), "distance must be one of"),
+        (lambda: Knn(k=0), "k must be"),
+        (lambda: Elm(variance=95), "variance must be"),
+        (lambda: Fknn(purity=95), "purity and outliers must be"),
+        (lambda: Src(tolerance=0), "tolerance must be"),
+        (lambda: PartitionedSrc(grid=(0, 2)), "grid must be"),
+    ],
+)
+def test_wrong_names_and_settings_are_explained(make, message):
+    with pytest.raises(InputError, match=message):
+        make()
 
 
 def test_the_doors_methods_leave_scikit_learn_and_matplotlib_unloaded():

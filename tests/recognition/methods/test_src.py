@@ -4,6 +4,7 @@ from scipy.optimize import linprog
 from sklearn.linear_model import Lasso
 
 from accessctl.recognition.features.pixels import unit_length
+from accessctl.recognition.methods.catalog import make_method
 from accessctl.recognition.methods.sparse_codes import RobustSparseCoder, SparseCoder
 from accessctl.recognition.methods.src import PartitionedSrc, Src, concentration_index
 
@@ -57,6 +58,12 @@ def test_strangers_have_less_concentrated_codes(orl):
         orl.probes
     )
     assert np.median(concentration[orl.truth < 4]) > concentration[orl.truth >= 4].max()
+
+
+@pytest.mark.parametrize("name", ["src-eigenfaces", "src-fisherfaces", "src-laplacianfaces"])
+def test_learned_features_are_linear_so_dimmer_light_changes_nothing(orl, name):
+    method = make_method(name).fit(orl.gallery, orl.labels)
+    np.testing.assert_allclose(method.score(orl.probes / 2), method.score(orl.probes), atol=1e-3)
 
 
 def test_partitions_vote(orl):

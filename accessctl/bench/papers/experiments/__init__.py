@@ -1,10 +1,12 @@
 """The experiments, as data: one module for each database."""
 
-from accessctl.bench.papers.experiments import ar, few_templates, orl, yale_b
+from accessctl.bench.papers.experiments import ar, few_templates, folder, orl, yale_b
 from accessctl.bench.papers.protocol import Experiment
 from accessctl.errors import NotFoundError
 
-EXPERIMENTS = {each.name: each for module in (yale_b, ar, orl, few_templates) for each in module.EXPERIMENTS}
+EXPERIMENTS = {
+    each.name: each for module in (yale_b, ar, orl, few_templates, folder) for each in module.EXPERIMENTS
+}
 
 
 def experiment_named(name: str) -> Experiment:

@@ -46,7 +46,7 @@ EXPERIMENTS = (
         "ar-disguise",
         "Enroll 8 bare faces, test sunglasses and scarves",
         AR,
-        f"{B_LRC}, tables 1 and 2; partitioned SRC: {SRC}; {RRC}",
+        [B_LRC.at("tables 1 and 2"), SRC.at("disguises, with partitions"), RRC.at("disguises on AR")],
         [
             Table(
                 "Disguises",
@@ -59,16 +59,16 @@ EXPERIMENTS = (
     ),
     Experiment(
         "ar-dimensions",
-        "The same at 100 to 2,000 pixels",
+        "Enroll 8 bare faces, test sunglasses and scarves at 100 to 2,000 pixels",
         AR,
-        f"{B_LRC}, figures 6 and 7",
+        [B_LRC.at("figures 6 and 7")],
         [_by_size(disguise, column) for column, disguise in enumerate(_DISGUISES)],
     ),
     Experiment(
         "ar-lcgs",
         "Graph operators: enroll 7 bare faces, test the same sitting's disguises",
         AR,
-        f"{LCGS}, table 1",
+        [LCGS.at("table 1")],
         [
             Table(
                 "Disguises",
@@ -90,7 +90,7 @@ EXPERIMENTS = (
         "ar-sessions",
         "Enroll 4 faces of the first sitting, test the second's disguises in three lights",
         AR,
-        RRC,
+        [RRC.at("disguises on AR, across sittings")],
         [
             Table(
                 "Across sittings",
@@ -105,7 +105,7 @@ EXPERIMENTS = (
         "ar-features",
         "SRC by kind and number of features, from one sitting to the next",
         AR,
-        SRC,
+        [SRC.at("feature extraction, on AR")],
         [
             src_by_feature(
                 ByGroup(_FIRST_SITTING, tuple(range(14, 21))),

@@ -3,24 +3,33 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from accessctl.bench.papers.damage import Block, Noise
-from accessctl.bench.papers.protocol import AtRandom, ByGroup, Condition, Folds, Table
+from accessctl.bench.papers.protocol import AtRandom, ByGroup, Condition, Paper, Split, Table
 from accessctl.recognition.features.pixels import Size
 
-B_LRC = "Xu, Lee and Lee 2015"
-LRC = "Naseem, Togneri and Bennamoun 2010"
-SRC = "Wright, Yang, Ganesh, Sastry and Ma 2009"
-RRC = "RRC: Yang, Zhang, Yang and Zhang 2013"
-NMR = "NMR: Yang and others, read off a plot"
-LCGS = "“Face Recognition with Facial Occlusion Based on Local Cycle Graph Structure Operator”"
-FKNN = "“Near-infrared face recognition by fusion of E-GV-LBP and FKNN”"
-LDA = "Mishra, Bhatt and Dubey, “Face Recognition System based on Subspace Linear Discriminant Analysis”"
+B_LRC = Paper("Xu, Lee and Lee 2015", "A Robust Method for Partially Occluded Face Recognition")
+LRC = Paper("Naseem, Togneri and Bennamoun 2010", "Linear Regression for Face Recognition")
+SRC = Paper("Wright, Yang, Ganesh, Sastry and Ma 2009", "Robust Face Recognition via Sparse Representation")
+RRC = Paper("Yang, Zhang, Yang and Zhang 2013 (RRC)", "Regularized Robust Coding for Face Recognition")
+NMR = Paper(
+    "Yang and others (NMR)",
+    "Nuclear Norm Based Matrix Regression with Applications to Face Recognition with Occlusion and "
+    "Illumination Changes",
+)
+LCGS = Paper(
+    "The LCGS paper", "Face Recognition with Facial Occlusion Based on Local Cycle Graph Structure Operator"
+)
+FKNN = Paper("The FKNN paper", "Near-infrared face recognition by fusion of E-GV-LBP and FKNN")
+LDA = Paper(
+    "Mishra, Bhatt and Dubey", "Face Recognition System based on Subspace Linear Discriminant Analysis"
+)
 
 GRAPH_METHODS = ("lgs-elm", "slgs-elm", "mow-slgs-elm", "lcgs-elm", "robust")
 HIDDEN = "Share of the face hidden"
+STRANGERS_TITLE = "Members found at 1% of strangers accepted"
 
 
 def damaged(
-    split: ByGroup | AtRandom | Folds,
+    split: Split,
     damage: type[Block] | type[Noise],
     percents: Iterable[int],
     prefix: str = "",

@@ -29,7 +29,7 @@ EXPERIMENTS = (
         "orl-occlusion",
         "Graph operators with 10-50% hidden: 6, 7 or 8 faces enrolled, and 10-fold validation",
         ORL,
-        f"{LCGS}, tables 2 to 5",
+        [LCGS.at("tables 2 to 5 and figure 8")],
         [
             _hidden(
                 "6 templates",
@@ -66,7 +66,7 @@ EXPERIMENTS = (
         "orl-lda",
         "PCA with three distances, and subspace LDA, with 8 faces enrolled",
         ORL,
-        f"{LDA}, tables I and II",
+        [LDA.at("tables I and II")],
         [
             Table(
                 "PCA",
@@ -90,7 +90,7 @@ EXPERIMENTS = (
         "orl-lrc",
         "LRC on 50 pixels, with the first five faces enrolled",
         ORL,
-        LRC,
+        [LRC.at("the first protocol on ORL")],
         [
             Table(
                 "First five",

@@ -8,6 +8,7 @@ from accessctl.bench.papers.experiments.common import (
     NMR,
     RRC,
     SRC,
+    STRANGERS_TITLE,
     damaged,
     src_by_feature,
 )
@@ -31,7 +32,7 @@ EXPERIMENTS = (
         "yaleb-occlusion",
         "Enroll subset 1, test subsets 2 and 3 with 10-50% hidden",
         YALE_B,
-        B_LRC,
+        [B_LRC.at("figures 3 and 4")],
         [
             Table(
                 f"Subset {subset}",
@@ -49,7 +50,7 @@ EXPERIMENTS = (
         "yaleb-src-occlusion",
         "Enroll subsets 1 and 2, test subset 3 with 10-80% hidden",
         YALE_B,
-        f"{SRC}; {RRC}; {NMR}",
+        [SRC.at("figure 12"), RRC.at("block occlusion"), NMR.at("block occlusion, read off a plot")],
         [
             Table(
                 "Block occlusion",
@@ -70,7 +71,7 @@ EXPERIMENTS = (
         "yaleb-corruption",
         "Enroll subsets 1 and 2, test subset 3 with 10-90% of the pixels corrupt",
         YALE_B,
-        f"{SRC}; {RRC}",
+        [SRC.at("random pixel corruption"), RRC.at("pixel corruption")],
         [
             Table(
                 "Pixel corruption",
@@ -89,7 +90,7 @@ EXPERIMENTS = (
         "yaleb-lighting",
         "Enroll subset 1, test subsets 2 to 5",
         YALE_B,
-        LRC,
+        [LRC.at("lighting, on Extended Yale B")],
         [
             Table(
                 "Lighting",
@@ -109,7 +110,7 @@ EXPERIMENTS = (
         "yaleb-features",
         "SRC by kind and number of features, with a random half enrolled",
         YALE_B,
-        SRC,
+        [SRC.at("feature extraction, on Extended Yale B")],
         [
             src_by_feature(
                 AtRandom(),
@@ -129,10 +130,10 @@ EXPERIMENTS = (
         "yaleb-rejection",
         "Half the people are strangers: members found when 1% of strangers get in",
         YALE_B,
-        SRC,
+        [SRC.at("rejecting strangers")],
         [
             Table(
-                "Members found at 1% of strangers accepted",
+                STRANGERS_TITLE,
                 HIDDEN,
                 damaged(ByGroup((1, 2), (3,), strangers=True), Block, (0, 10, 30, 50), size=_FULL_SIZE),
                 _AT_FULL_SIZE,

@@ -1,12 +1,11 @@
-"""Every method by name. A builder takes those of a condition's settings that it has parameters for."""
+"""Every method by its name, with the settings that its paper uses as defaults."""
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
-from accessctl.errors import NotFoundError
 from accessctl.recognition.contract import Faces, Method
 from accessctl.recognition.features import graphs
 from accessctl.recognition.features.binary_patterns import egvlbp, lgbp
@@ -18,6 +17,7 @@ from accessctl.recognition.features.projections import (
     laplacianfaces,
     randomfaces,
 )
+from accessctl.recognition.inputs import InputError, check_counts, check_pairs
 from accessctl.recognition.methods.block_lrc import block_lrc, lrc
 from accessctl.recognition.methods.elm import Elm
 from accessctl.recognition.methods.fknn import Fknn
@@ -69,7 +69,7 @@ METHODS: Mapping[str, Builder] = {
     "b-lrc-idef-l2": partial(block_lrc, measure="l2"),
     "src": _src,
     "esrc": partial(_src, extended=True),
-    "partitioned-src": lambda size=(40, 48): PartitionedSrc(size),
+    "partitioned-src": PartitionedSrc,
     "src-downsampled": lambda size=(10, 12): _src(size),
     "src-random": _src_on(randomfaces),
     "src-eigenfaces": _src_on(eigenfaces),
@@ -87,17 +87,26 @@ METHODS: Mapping[str, Builder] = {
 }
 
 
-def method_named(text: str) -> str:
-    """The listed name, whatever the letter case and hyphens: BLRC_iDEF is b-lrc-idef."""
-    names = {_letters(name): name for name in METHODS}
-    if _letters(text) not in names:
-        raise NotFoundError(f"There is no method {text!r}. The methods are: {', '.join(METHODS)}.")
-    return names[_letters(text)]
+def make_method(name: str, **settings: Any) -> Method:
+    """A new, unfitted method, such as ``make_method("b-lrc-idef", size=(40, 50))``."""
+    listed = listed_name(name, METHODS)
+    accepted = inspect.signature(METHODS[listed]).parameters
+    for setting, value in settings.items():
+        if setting not in accepted:
+            raise InputError(f"{listed} has no setting {setting!r}. It has: {', '.join(accepted) or 'none'}.")
+        if setting in ("size", "square", "grid"):
+            check_pairs(**{setting: value})
+        elif setting in ("dims", "lda_dims"):
+            check_counts(**{setting: value})
+    return METHODS[listed](**settings)
 
 
-def settings_for(method: str, settings: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
-    accepted = inspect.signature(METHODS[method]).parameters
-    return tuple((name, value) for name, value in settings.items() if name in accepted)
+def listed_name(text: str, names: Collection[str]) -> str:
+    """The one of `names` that is meant, whatever the letter case and hyphens: BLRC_iDEF is b-lrc-idef."""
+    for name in names:
+        if _letters(name) == _letters(text):
+            return name
+    raise InputError(f"There is no method {text!r}. The methods are: {', '.join(names)}.")
 
 
 def _letters(name: str) -> str:
