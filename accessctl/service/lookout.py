@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -46,6 +47,8 @@ class Lookout:
         self._has_camera, self._must_look_again = settings.has_camera, False
         self.view: View | None = None
         self.frames = 0
+        self.decision_delays: deque[float] = deque(maxlen=100)
+        """For the latest visits, the seconds from the taking of the deciding frame to the logged decision."""
 
     @property
     def fault(self) -> str | None:
@@ -91,6 +94,7 @@ class Lookout:
         self._trace.follow(self.view.scene)
         for visitor in self.view.scene.concluded:
             self._conclude(visitor, frame.time + FRESH_SECONDS)
+            self.decision_delays.append(time.monotonic() - frame.time)
 
     def _end_visits(self, last: Scene) -> None:
         self._trace.follow(last)

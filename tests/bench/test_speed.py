@@ -20,7 +20,7 @@ def bench(tmp_path_factory):
     for person in range(1, 21):
         shutil.copytree(shared(f"faces/papers/orl/s{person}"), folder / "people" / str(person))
     clip = write_clip(folder / "visit.mp4", standing(26, 60))
-    return Workbench(folder / "people", clip, shared("models/mobilefacenet.onnx"), folder, 12, share=0.002)
+    return Workbench(folder / "people", [clip], shared("models"), folder, 12, share=0.002)
 
 
 @pytest.mark.parametrize("part", PARTS)

@@ -60,5 +60,5 @@ def test_the_sites_of_the_demo_and_the_benchmarks_never_download(tmp_path):
     with staged_site(unwatched) as stage:
         assert stage.service.site.settings.networks.download == "never"
     photos = photo_path(1, 1).parents[1]
-    with Workbench(photos, tmp_path, tmp_path, tmp_path).site(0) as site:
+    with Workbench(photos, [], shared("models"), tmp_path).site(0) as site:
         assert site.settings.networks.download == "never"

@@ -93,12 +93,12 @@ def _phone_photos(bench: Workbench, count: int) -> list[Path]:
     return paths
 
 
-def _command(site: Site, *arguments: str | Path) -> list[str | Path]:
+def command_line(site: Site, *arguments: str | Path) -> list[str | Path]:
     return [sys.executable, "-m", "accessctl", "--site", site.folder, *arguments]
 
 
 def _run(site: Site, *arguments: str | Path) -> str:
-    result = subprocess.run(_command(site, *arguments), capture_output=True, text=True)
+    result = subprocess.run(command_line(site, *arguments), capture_output=True, text=True)
     if result.returncode:
         raise UserError(f"accessctl {arguments[0]} failed: {result.stderr}")
     return result.stdout
@@ -107,7 +107,7 @@ def _run(site: Site, *arguments: str | Path) -> str:
 @contextmanager
 def _serving(site: Site) -> Iterator[tuple[int, str]]:
     with subprocess.Popen(
-        _command(site, "run"), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        command_line(site, "run"), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as service:
         try:
             said = ""

@@ -6,21 +6,22 @@ They load the recognizer and the store as real people would. They say nothing ab
 import itertools
 import random
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import cast
 
 import cv2
+import numpy as np
+from sqlalchemy import Connection
 
-from accessctl.actor import COMMAND_LINE
 from accessctl.errors import UserError
+from accessctl.recognition.model import Model
 from accessctl.site import portraits
-from accessctl.site.enrollment import enrollment, folders
-from accessctl.site.enrollment.samples import Examined, sample_of
-from accessctl.site.enrollment.screening import Assurances
-from accessctl.site.models.gallery import LiveGallery
+from accessctl.site.enrollment import folders
+from accessctl.site.models.models import load_model
 from accessctl.site.site import Site
-from accessctl.site.sources import Source, in_parallel
-from accessctl.store import people
+from accessctl.site.sources import Source
+from accessctl.store import faces, people
 from accessctl.vision.align import fit_similarity, move, warp
 from accessctl.vision.face import PORTRAIT_SIDE, Face
 from accessctl.vision.finder import find_faces
@@ -28,9 +29,11 @@ from accessctl.vision.frame import Image
 from accessctl.vision.photos import read_photo
 from accessctl.vision.selection import subject_of
 
-FACES_EACH = 5
+MAX_BLENDED = 1000
 
-_MAX_PARENTS = 300
+_ORIGINALS = 100
+_PEOPLE_A_WRITE = 500
+_MAX_PARENTS = 50
 _PHOTOS_A_PARENT = 4
 """Three for enrolled faces, and one that only probes are made from."""
 _ENROLLED_PAIRS = ((0, 0), (1, 1), (2, 2), (0, 1), (1, 2))
@@ -44,13 +47,17 @@ class Crowd:
         everybody = folders.people_in(folder)
         for name, sources in everybody:
             wanted = len(self._parents) < min(_MAX_PARENTS, len(everybody) // 2)
-            faces = faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
-            if len(faces) == _PHOTOS_A_PARENT:
-                self._parents.append(faces)
+            found = faces_of(sources) if wanted and len(sources) >= _PHOTOS_A_PARENT else []
+            if len(found) == _PHOTOS_A_PARENT:
+                self._parents.append(found)
             else:
                 self.spare_people.append((name, sources))
         self._couples = list(itertools.combinations(self._parents, 2))
         random.Random(0).shuffle(self._couples)
+
+    @property
+    def real_faces(self) -> list[Face]:
+        return [face for parent in self._parents for face in parent]
 
     def faces(self, person: int) -> list[Face]:
         one, other = self._couple(person)
@@ -61,25 +68,30 @@ class Crowd:
         return _blend(one[-1], other[-1])
 
     def fill(self, site: Site, count: int) -> None:
-        """Enroll the first ``count``, going on from however many an earlier run left there."""
-        with site.db.read() as connection:
-            missing = range(people.count(connection, "generated"), count)
-        if not missing:
-            return
-        gallery = LiveGallery(site)
+        """Store the first ``count`` people with templates of the site's model, unless an earlier run did.
 
-        def examine(person: int) -> Examined:
-            samples = [sample_of(gallery, portraits.pack(face)) for face in self.faces(person)]
-            return Examined(f"Generated {person}", samples)
+        Making templates for thousands would take a quarter of an hour. So a larger site than
+        ``MAX_BLENDED`` repeats the faces of a few people, with each copy's vectors shuffled its own way.
+        """
+        model = load_model(site)
+        originals = count if count <= MAX_BLENDED else _ORIGINALS
 
-        for examined in in_parallel(examine, missing):
-            enrollment.enroll_new(
-                gallery,
-                COMMAND_LINE,
-                examined.file,
-                [examined],
-                assurances=Assurances(look_alike=True, same_person=True),
-            )
+        @cache
+        def original(person: int) -> tuple[list[bytes], list[bytes]]:
+            stored = [portraits.pack(face) for face in self.faces(person)]
+            return stored, [model.template(portraits.unpack(portrait)) for portrait in stored]
+
+        for start in range(0, count, _PEOPLE_A_WRITE):
+            with site.db.write() as connection:
+                for person in range(start, min(start + _PEOPLE_A_WRITE, count)):
+                    person_id = _person_id(connection, person)
+                    held = faces.templates_of(connection, [person_id], model.template_version)
+                    if held and all(template for _, _, template in held):
+                        continue
+                    stored, templates = original(person % originals)
+                    if person >= originals:
+                        templates = _shuffled(model, templates, seed=person)
+                    _store(connection, person_id, [face for _, face, _ in held], stored, templates, model)
 
     def _couple(self, person: int) -> tuple[list[Face], list[Face]]:
         if person >= len(self._couples):
@@ -100,6 +112,38 @@ def faces_of(sources: Sequence[Source]) -> list[Face]:
                 continue
 
     return list(itertools.islice(usable(), _PHOTOS_A_PARENT))
+
+
+def _person_id(connection: Connection, person: int) -> str:
+    member_id = f"G{person}"
+    if found := people.search(connection, member_id=member_id):
+        return found[0].id
+    return people.add(connection, f"Generated {person}", member_id)
+
+
+def _store(
+    connection: Connection,
+    person_id: str,
+    face_ids: Sequence[str],
+    stored: Sequence[bytes],
+    templates: Sequence[bytes],
+    model: Model,
+) -> None:
+    """``face_ids`` are those of the faces that the person already has, if any."""
+    if face_ids:
+        faces.save_templates(connection, model.template_version, dict(zip(face_ids, templates, strict=True)))
+        return
+    for number, (portrait, template) in enumerate(zip(stored, templates, strict=True)):
+        faces.add(connection, person_id, str(number), portrait, model.template_version, template)
+    faces.note_change(connection, person_id)
+
+
+def _shuffled(model: Model, templates: Sequence[bytes], seed: int) -> list[bytes]:
+    """They are as like each other as before, and like nobody else's."""
+    records, chance = np.frombuffer(b"".join(templates), model.layout).copy(), np.random.default_rng(seed)
+    for vectors in (records["blocks"], records["embedding"]):
+        vectors[:] = vectors[..., chance.permutation(vectors.shape[-1])]
+    return [record.tobytes() for record in records]
 
 
 def _blend(one: Face, other: Face) -> Face:

@@ -1,4 +1,4 @@
-"""The running service: an empty scene, four busy doors, and a long life."""
+"""The running service: an empty scene, busy doors, a change of model, and a long life."""
 
 import itertools
 import threading
@@ -12,20 +12,30 @@ import cv2
 import numpy as np
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.bench.speed.figures import Figure, on_cores, process_status
-from accessctl.bench.speed.workbench import FRAME_RATE, Workbench, fitted
+from accessctl.bench.speed.figures import Figure, on_cores, process_status, spread
+from accessctl.bench.speed.workbench import FRAME_RATE, SLOW_CAMERA, Workbench, fitted, rate_of
+from accessctl.errors import UserError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.video import VideoSource, video_source
+from accessctl.published import SFACE
+from accessctl.recognition.model import built_in_model
+from accessctl.service.lookout import FRESH_SECONDS
 from accessctl.service.service import Service
 from accessctl.site import portraits
 from accessctl.site.enrollment import enrollment
 from accessctl.site.enrollment.samples import Examined, sample_of
+from accessctl.site.models import networks
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import erasure, people
-from accessctl.store.events import Kind
+from accessctl.site.site import Site
+from accessctl.store import faces
+from accessctl.store.events import Event, Kind
 from accessctl.vision.frame import Frame, Image
 
 _WATCHED_SECONDS = 20
 _WARM_UP_SECONDS = 5
+_BUSY_DOORS = 8
+_IN_TIME = 0.5
 _FRAMES_A_VISIT, _EMPTY_FRAMES = 45, 55
 
 
@@ -47,25 +57,84 @@ def empty_scene(bench: Workbench) -> Iterator[Figure]:
     yield Figure("Empty 640x480 scene", "the service, beyond that", "% of a core", running - decoding)
 
 
-def four_doors(bench: Workbench) -> Iterator[Figure]:
+def busy_doors(bench: Workbench) -> Iterator[Figure]:
+    """All doors are shown the same clip, so their visitors arrive at the same moments."""
     seconds = bench.scaled(_WATCHED_SECONDS)
     clip = busy_clip(bench, seconds + 2 * _WARM_UP_SECONDS, 1280, 720)
-    config = "".join(f"doors.door{number}.camera = '{clip}'\n" for number in range(4))
+    config = "".join(f"doors.door{number}.camera = '{clip}'\n" for number in range(_BUSY_DOORS))
     with (
         bench.site(bench.usual_people, config) as site,
+        members(bench, site),
         on_cores(2),
         Service(site) as service,
-        members(bench, service),
     ):
         time.sleep(_WARM_UP_SECONDS)
-        before = [door.lookout.frames for door in service.doors.values()]
+        watch = _DoorWatch(service)
         load = _share_of_a_core(seconds, warm_up=False)
-        slowest = min(
-            door.lookout.frames - start for door, start in zip(service.doors.values(), before, strict=True)
-        )
-    work = f"Four busy 720p doors at {FRAME_RATE} frames a second, two cores"
-    yield Figure(work, "the slowest door", "frames/s", slowest / seconds)
-    yield Figure(work, "load, with decoding", "% of a core", load)
+        work = f"{_BUSY_DOORS} busy 720p doors at {FRAME_RATE} frames a second, two cores"
+        yield from [*watch.figures(work), Figure(work, "load, with decoding", "% of a core", load)]
+
+
+def change_of_model(bench: Workbench) -> Iterator[Figure]:
+    """From the embedded model to SFace, at a busy door.
+
+    Making every template would take minutes of the same work, so most are left from an earlier time.
+    """
+    config = f"doors.front.camera = '{busy_clip(bench, bench.scaled(60), 1280, 720)}'"
+    with bench.site(bench.many_people, config) as site, members(bench, site):
+        (site.network_folder / SFACE.file).unlink()
+        bench.crowd.fill(site, bench.many_people)
+        _forget_sface_templates(site, bench.usual_people)
+        with on_cores(2), Service(site) as service:
+            time.sleep(_WARM_UP_SECONDS)
+            watch, longest = _DoorWatch(service), 0.0
+            networks.fetch(site, bench.networks)
+            while not service.gallery.edition.model.embedding:
+                time.sleep(0.02)
+                view = service.door("front").lookout.view
+                longest = max(longest, time.monotonic() - view.frame.time if view else FRESH_SECONDS)
+            work = (
+                f"A change of model among {bench.many_people:,} people, {bench.usual_people} of them remade"
+            )
+            yield from [
+                Figure(work, "took", "s", watch.seconds),
+                *watch.figures(work),
+                Figure(work, "the latest judged frame, at its oldest", "ms", 1000 * longest),
+            ]
+
+
+class _DoorWatch:
+    """Counts what the doors do from now on."""
+
+    def __init__(self, service: Service) -> None:
+        self._start = time.monotonic()
+        self._frames_before = {door.lookout: door.lookout.frames for door in service.doors.values()}
+        self._events: list[Event] = []
+        service.listeners.append(self._events.append)
+        for lookout in self._frames_before:
+            lookout.decision_delays.clear()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._start
+
+    def figures(self, work: str) -> Iterator[Figure]:
+        fewest = min(lookout.frames - before for lookout, before in self._frames_before.items())
+        yield Figure(work, "the slowest door", "frames/s", fewest / self.seconds)
+        visits = [event for event in self._events if event.kind is Kind.VISIT]
+        yield Figure(work, "let in", "visits", sum(event.allowed for event in visits), samples=len(visits))
+        if delays := [delay for lookout in self._frames_before for delay in lookout.decision_delays.copy()]:
+            yield spread(work, "from the deciding frame to the log", delays)
+            in_time = 100 * float(np.mean(np.less(delays, _IN_TIME)))
+            yield Figure(work, f"decisions within {_IN_TIME} s", "%", in_time, samples=len(delays))
+
+
+def _forget_sface_templates(site: Site, count: int) -> None:
+    embedded = built_in_model().template_version
+    with site.db.write() as connection:
+        person_ids = [person_id for _, person_id in faces.changes_after(connection, 0)[:count]]
+        face_ids = [face_id for _, face_id, _ in faces.templates_of(connection, person_ids, embedded)]
+        faces.delete_other_templates(connection, face_ids, embedded)
 
 
 def long_life(bench: Workbench) -> Iterator[Figure]:
@@ -79,7 +148,7 @@ def long_life(bench: Workbench) -> Iterator[Figure]:
     config = 'doors.front = { visit.liveness = "off", unlock_seconds = 0.1 }'
     with bench.site(bench.usual_people, config) as site, Service(site, cameras={"front": camera}) as service:
         service.listeners.append(lambda event: event.kind is Kind.VISIT and next(decided))
-        with members(bench, service):
+        with members(bench, site):
             for goal in (frames // 10, frames):
                 while service.door("front").lookout.frames < goal:
                     time.sleep(0.1)
@@ -93,26 +162,30 @@ def long_life(bench: Workbench) -> Iterator[Figure]:
 
 
 def busy_clip(bench: Workbench, seconds: int, width: int, height: int) -> Path:
-    """Somebody new every second and a half."""
-    images = [frame.image for _, clip in bench.visits(_FRAMES_A_VISIT) for frame in clip]
+    """Somebody new every second and a half. A slow camera's clips would be far too jerky at this rate."""
+    clips = [clip for _, clip in bench.visits(_FRAMES_A_VISIT) if rate_of(clip) >= SLOW_CAMERA]
+    if not clips:
+        raise UserError(f"A busy door needs clips of at least {SLOW_CAMERA} frames a second.")
+    images = [frame.image for clip in clips for frame in clip]
     looped = itertools.islice(itertools.cycle(images), seconds * FRAME_RATE)
     return bench.film(f"busy-{height}", (fitted(image, width, height) for image in looped))
 
 
 @contextmanager
-def members(bench: Workbench, service: Service) -> Iterator[None]:
+def members(bench: Workbench, site: Site) -> Iterator[None]:
     """Enroll the people in the clips for a while, as refused strangers would slow the door down."""
-    names = []
-    for number, (faces, _) in enumerate(bench.visits(_FRAMES_A_VISIT)):
-        samples = [sample_of(service.gallery, portraits.pack(face)) for face in faces]
+    gallery, names = LiveGallery(site), []
+    for number, (shown, _) in enumerate(bench.visits(_FRAMES_A_VISIT)):
+        samples = [sample_of(gallery, portraits.pack(face)) for face in shown]
         (receipt,) = enrollment.enroll_new(
-            service.gallery, COMMAND_LINE, f"Visitor {number}", [Examined("", samples)]
+            gallery, COMMAND_LINE, f"Visitor {number}", [Examined("", samples)]
         )
         names += [receipt.name] if receipt.accepted else []
+    del gallery
     try:
         yield
     finally:
-        erasure.erase(service.site, COMMAND_LINE, *(people.named(service.site, name).id for name in names))
+        erasure.erase(site, COMMAND_LINE, *(people.named(site, name).id for name in names))
 
 
 class _TirelessCamera(Camera):

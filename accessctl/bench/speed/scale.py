@@ -12,7 +12,7 @@ import numpy as np
 from accessctl.actor import COMMAND_LINE
 from accessctl.bench.speed.crowd import faces_of
 from accessctl.bench.speed.figures import Figure, compared, elapsed, on_cores, spread
-from accessctl.bench.speed.frames import FRAMES_A_CLIP, VISITOR, busy_door, welcome
+from accessctl.bench.speed.frames import FRAMES_A_CLIP, visits_in, welcome
 from accessctl.bench.speed.workbench import Workbench
 from accessctl.policy.request import AccessRequest, Way
 from accessctl.recognition.match import Occlusion
@@ -39,13 +39,12 @@ def large_gallery(bench: Workbench) -> Iterator[Figure]:
             f"{bench.many_people:,} people": gallery.edition.recognizer,
         }
         frames = defaultdict[str, list[float]](list)
-        for enrolled, clip in bench.visits(FRAMES_A_CLIP):
+        for enrolled, clip in bench.visits(FRAMES_A_CLIP // 3):
             for size, recognizer in sizes.items():
                 welcome(recognizer, bench.model, enrolled)
-                frames[size] += busy_door(recognizer.match, clip)
+                for visit in visits_in(bench, recognizer.match, clip):
+                    frames[size] += visit.seconds
         yield from compared("640x480 frame, by size of gallery", frames)
-        gallery.edition.recognizer.remove(VISITOR)
-        yield from _agreement(bench, gallery)
 
 
 def changes(bench: Workbench) -> Iterator[Figure]:
@@ -55,7 +54,7 @@ def changes(bench: Workbench) -> Iterator[Figure]:
         other = LiveGallery(Site(site.folder))
 
         for number in range(bench.scaled(20)):
-            faces = bench.crowd.faces(bench.many_people + number)
+            faces = bench.crowd.faces(bench.usual_people + number)
             examined = Examined("", [sample_of(other, portraits.pack(face)) for face in faces])
             seconds["add"] += elapsed(partial(_add, service, other, examined))
             person = people.named(other.site, "Newcomer")
@@ -82,21 +81,23 @@ def bulk_enrollment(bench: Workbench) -> Iterator[Figure]:
         yield Figure("Bulk enrollment, two cores", f"into {size:,} people", "photos/s", rate, samples=photos)
 
 
-def _agreement(bench: Workbench, gallery: LiveGallery) -> Iterator[Figure]:
-    """Real people join the generated ones, whose own probes are too like each other to be named.
+def shortlist(bench: Workbench) -> Iterator[Figure]:
+    """Whether the quick search answers as an exhaustive one does, for real people among the generated ones.
 
     Every person is fitted to every probe, and the best of those fits go on to the stranger test.
     """
-    model, recognizer = gallery.edition.model, gallery.edition.recognizer
+    with bench.site(bench.many_people) as site:
+        edition = LiveGallery(site).edition
+    model, recognizer = edition.model, edition.recognizer
     described = []
-    for name, sources in bench.crowd.spare_people[: bench.scaled(1400)]:
+    for name, sources in bench.crowd.spare_people[: bench.scaled(100)]:
         faces = faces_of(sources)
         if len(faces) > 1:
             recognizer.put(name, [model.template(face) for face in faces[1:]])
             described.append(model.describe(faces[0]))
     probes = [probe for probe in described if probe.occlusion is Occlusion.NONE]
     views = (member.view(Occlusion.NONE) for member in recognizer.members)
-    fits = np.array([[view.compare(probe).by_blocks for probe in probes] for view in views if view]).T
+    fits = np.array([[view.compare(probe).by_embedding for probe in probes] for view in views if view]).T
     answers = [
         (recognizer.match_probe(probe).person, recognizer.match_probe(probe, among=best.tolist()).person)
         for probe, best in zip(probes, np.argsort(-fits)[:, :_BEST_FITS], strict=True)

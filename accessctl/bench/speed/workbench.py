@@ -1,4 +1,4 @@
-"""What the measurements share: clips, generated sites, and how large to make things."""
+"""What the measurements share: networks, clips, generated sites, and how large to make things."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -13,26 +13,32 @@ import cv2
 from accessctl.bench.speed.crowd import Crowd
 from accessctl.config.recognition import RecognitionSettings
 from accessctl.errors import UserError
-from accessctl.recognition.model import Model, built_in_model
+from accessctl.published import SFACE
+from accessctl.recognition.model import Model, with_sface
 from accessctl.recognition.recognizer import Recognizer
+from accessctl.site.models import networks
 from accessctl.site.site import Site
 from accessctl.site.sources import sources_in
 from accessctl.vision.clips import read_clip
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Frame, Image
+from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.selection import best_of_clip
 
 FRAME_RATE = 30
 USUAL_PEOPLE = 100
+SLOW_CAMERA = 10
+"""Frames a second."""
 
 
 @dataclass(frozen=True)
 class Workbench:
     photos: Path
     """One subfolder a person."""
-    clips: Path
+    clips: Sequence[Path]
     """Of people facing a camera."""
-    embedding: Path
+    networks: Path
+    """Holds the published networks, and the peer's detector."""
     folder: Path
     """Where generated sites and files go."""
     many_people: int = 10_000
@@ -56,17 +62,22 @@ class Workbench:
 
     @cached_property
     def model(self) -> Model:
-        return built_in_model()
+        return with_sface((self.networks / SFACE.file).read_bytes())
+
+    @cached_property
+    def texture_networks(self) -> TextureNetworks | None:
+        return TextureNetworks.load(self.networks)
 
     @contextmanager
     def site(self, people: int, config: str = "") -> Iterator[Site]:
         with closing(Site(self.folder / f"{people}-people")) as site:
             site.config_file.write_text(f"panel.port = 0\nnetworks.download = 'never'\n{config}")
-            self.crowd.fill(site, people)
+            networks.fetch(site, self.networks)
+            if people:
+                self.crowd.fill(site, people)
             yield site
 
     def recognizer(self, model: Model) -> Recognizer:
-
         recognizer = Recognizer(model, RecognitionSettings())
         recognizer.put_many(
             {str(n): list(map(model.template, faces)) for n, faces in enumerate(self.usual_faces)}
@@ -75,9 +86,9 @@ class Workbench:
 
     def visits(self, frames: int) -> Iterator[tuple[list[Face], list[Frame]]]:
         """For each clip, faces to enroll from its second half, and its first frames at 640x480."""
-        sources = sources_in([self.clips])
+        sources = sources_in(self.clips)
         if not sources:
-            raise UserError(f"{self.clips} has no clips in it.")
+            raise UserError("There are no clips in that folder.")
         for source in sources[: self.scaled(len(sources))]:
             with source.open() as file:
                 clip = list(itertools.islice(read_clip(file), 2 * frames))
@@ -97,6 +108,10 @@ class Workbench:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
             container.mux(stream.encode())
         return path
+
+
+def rate_of(clip: Sequence[Frame]) -> float:
+    return (len(clip) - 1) / (clip[-1].time - clip[0].time)
 
 
 def fitted(image: Image, width: int, height: int) -> Image:

@@ -123,7 +123,7 @@ class _Translation:
 
     def _scale_and_shift(self, normalization: Layer) -> tuple[Weights, Weights]:
         gain, offset, mean, variance = (self._constants[name] for name in normalization.inputs[1:])
-        scale = gain / np.sqrt(variance + np.float32(normalization.attributes["epsilon"]))
+        scale: Weights = gain / np.sqrt(variance + normalization.attributes["epsilon"])
         return scale, offset - mean * scale
 
 
