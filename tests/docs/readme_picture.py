@@ -68,7 +68,7 @@ def draw(page, tilt=0, shut=0):
 
 
 def blinking_camera(page, admitted):
-    """The drawing blinks until it is let in. Without some noise, a still picture would count as a frozen camera."""
+    """The drawing blinks until it is let in. Without some noise, the camera would count as frozen."""
     opened, *closing_eyes = (read_photo(draw(page, shut=share)) for share in (0, 0.25, 0.5, 0.7, 0.9))
     noise = np.random.default_rng(0).integers(0, 3, (5, *opened.shape), np.uint8)
 
