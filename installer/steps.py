@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from accessctl.published import NETWORKS
+from installer.changes import Changes
 from installer.host import UNIT, Host, InstallError, say
 from installer.releases import Release, Releases
 
@@ -63,9 +64,7 @@ def roll_back(host: Host, agrees: Callable[[str], bool]) -> None:
     host.systemctl("stop", UNIT)
     try:
         if backup:
-            with suppress(InstallError):  # The restore keeps the database's own files in any case.
-                say(f"Today's data is in {_back_up(host, current, 'before-rollback')}.")
-            say(_restore(host, previous, backup, in_lockdown=True))
+            _go_back(host, current, previous, backup, in_lockdown=True)
         _select(host, previous)
         releases.name("previous", None)
     finally:
@@ -78,7 +77,7 @@ def _upgrade(host: Host, old: Release | None, new: Release) -> None:
     """``old`` is None for a site that was installed by hand, or brought from another computer."""
     old = old if old and old.works() else None
     say("Stopping the doors for the upgrade.")
-    backup = None
+    backup, changes = None, Changes(host, old) if old else None
     try:
         if host.has_unit():
             host.systemctl("stop", UNIT)
@@ -87,10 +86,9 @@ def _upgrade(host: Host, old: Release | None, new: Release) -> None:
         _select(host, new)
         _start(host)
     except BaseException as failure:
-        if old:
-            _undo_upgrade(host, old, backup if new.migrations != old.migrations else None)
-            cause = str(failure) or "Interrupted."
-            raise InstallError(f"{cause}\n\nThe upgrade was undone. The earlier version runs.") from None
+        if old and changes:
+            say(str(failure) or "Interrupted.")
+            raise InstallError(_undo_upgrade(host, old, new, backup, changes)) from None
         if not backup and host.has_unit():
             with suppress(InstallError):
                 _start(host)
@@ -101,13 +99,40 @@ def _upgrade(host: Host, old: Release | None, new: Release) -> None:
     Releases(host).name("previous", old)
 
 
-def _undo_upgrade(host: Host, old: Release, backup: Path | None) -> None:
+def _undo_upgrade(host: Host, old: Release, new: Release, backup: Path | None, changes: Changes) -> str:
+    """Says how the site was left."""
     host.systemctl("stop", UNIT)
-    if backup:
-        # The new version never came up, so the backup lacks nothing.
-        say(_restore(host, old, backup, in_lockdown=False))
+    # First, since the old version's commands refuse a newer database. After this, no change can go unnoticed.
     _select(host, old)
+    lost = ""
+    if backup and new.migrations != old.migrations and not _opens_database(host, old):
+        lost = changes.in_words(new)
+        try:
+            _go_back(host, new, old, backup, in_lockdown=bool(lost))
+        except InstallError as error:
+            _select(host, new)
+            return f"{error}\n\nThe upgrade could not be undone. The doors are stopped, and locked."
     _start(host)
+    if not lost:
+        return "The upgrade was undone. The earlier version runs."
+    return (
+        "The upgrade was undone. The earlier version runs, but EVERY DOOR IS IN LOCKDOWN, because it needed "
+        f"the backup, which lacks what was done during the upgrade:\n{lost}\n"
+        "Do that again, and then run: accessctl door mode normal"
+    )
+
+
+def _opens_database(host: Host, release: Release) -> bool:
+    with suppress(InstallError):
+        host.as_service(release.accessctl, "log", "--limit", "0")
+        return True
+    return False
+
+
+def _go_back(host: Host, later: Release, earlier: Release, backup: Path, in_lockdown: bool) -> None:
+    with suppress(InstallError):  # The restore keeps the database's own files in any case.
+        say(f"The newer data is in {_back_up(host, later, 'before-rollback')}.")
+    say(_restore(host, earlier, backup, in_lockdown))
 
 
 def _restore(host: Host, release: Release, backup: Path, in_lockdown: bool) -> str:

@@ -1,4 +1,4 @@
-"""``admin``: the panel's accounts, API tokens and kiosks."""
+"""``admin``: the panel's accounts, API tokens and kiosks, and the audit log."""
 
 import sys
 from dataclasses import asdict
@@ -64,6 +64,23 @@ def pair_kiosk(
     site = open_site(context)
     print(tokens.offer_pairing(site, COMMAND_LINE, name, door or next(iter(site.settings.doors))))
     say(f"It works once, within {tokens.PAIRING_MINUTES} minutes.")
+
+
+@app.command()
+def audit(
+    context: typer.Context,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=10**6, help="Only the newest.")] = 50,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show who changed what, oldest first."""
+    from accessctl.site import audit
+
+    site = open_site(context)
+    rows = [
+        asdict(entry) | {"time": entry.time.astimezone(site.zone).isoformat(" ", "seconds")}
+        for entry in reversed(audit.latest(site, COMMAND_LINE, limit))
+    ]
+    print_rows(rows, ("time", "actor", "action", "person", "detail"), as_json)
 
 
 @token_app.command("add")

@@ -15,6 +15,8 @@ class ScratchHost(Host):
         super().__init__(root)
         (root / "etc").mkdir(parents=True)
         self.orders, self.running = [], False
+        self.meanwhile = []
+        """Commands that an admin gives while the service next starts."""
 
     def accessctl(self, *arguments):
         return self.as_service(self.programs / "current/bin/accessctl", *arguments)
@@ -27,6 +29,8 @@ class ScratchHost(Host):
             self.running = False
         if verb == "restart":
             self.accessctl("people", "list")  # Like the service, it brings the database up to date.
+            while self.meanwhile:
+                self.accessctl(*self.meanwhile.pop(0))
             if any(self.programs.glob("current/lib/*/site-packages/accessctl/crashes")):
                 raise InstallError("Job for accessctl.service failed.")
             self.running = True
@@ -63,8 +67,8 @@ def copy_checkout(folder):
     return folder
 
 
-def add_migration(checkout):
+def add_migration(checkout, body="pass"):
     last = max(path.name[:4] for path in (checkout / MIGRATIONS).glob("[0-9]*.py"))
     (checkout / MIGRATIONS / "9999_later.py").write_text(
-        f'revision, down_revision = "9999", "{last}"\n\ndef upgrade():\n    pass\n'
+        f'revision, down_revision = "9999", "{last}"\n\ndef upgrade():\n    {body}\n'
     )

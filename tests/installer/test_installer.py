@@ -109,6 +109,35 @@ def test_an_upgrade_that_does_not_start_is_undone_without_a_lockdown(installed, 
     assert "normal" in installed.accessctl("door", "list")
 
 
+def test_commands_that_an_undone_upgrade_loses_are_named_and_the_doors_locked_down(installed, checkout):
+    installed.accessctl("cards", "add", "Ann", "4567890")
+    add_migration(checkout)
+    (checkout / "accessctl/crashes").touch()
+    installed.meanwhile = [("people", "suspend", "Ann"), ("cards", "revoke", "Ann")]
+    with pytest.raises(InstallError, match=r"(?s)LOCKDOWN.*suspended, Ann.*revoked a card, Ann") as undone:
+        steps.install(installed, checkout)
+    assert "added" not in str(undone.value) and "made a backup" not in str(undone.value)
+    assert (current(installed), installed.running) == (installed.first, True)
+    assert "lockdown" in installed.accessctl("door", "list")
+
+
+def test_an_undone_upgrade_that_cannot_say_what_was_done_meanwhile_locks_down(installed, checkout):
+    add_migration(checkout)
+    (checkout / "accessctl/crashes").touch()
+    (checkout / "accessctl/store/audit.py").write_text("AuditEntry = None")
+    with pytest.raises(InstallError, match=r"(?s)LOCKDOWN.*cannot be read"):
+        steps.install(installed, checkout)
+    assert "lockdown" in installed.accessctl("door", "list")
+
+
+def test_an_upgrade_that_fails_before_it_migrates_restores_nothing(installed, checkout, capsys):
+    add_migration(checkout, "1 / 0")
+    with pytest.raises(InstallError, match=r"earlier version runs\.$"):
+        steps.install(installed, checkout)
+    assert "Restored" not in capsys.readouterr().out
+    assert (current(installed), installed.running) == (installed.first, True)
+
+
 def test_settings_are_checked_before_any_door_stops_but_their_secrets_are_not(installed, checkout):
     (installed.site / "config.toml").write_text("doors.front.camra = 0")
     with pytest.raises(InstallError, match="did you mean camera"):
