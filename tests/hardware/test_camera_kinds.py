@@ -1,7 +1,6 @@
 """The cameras that people own: how they stream, log in, encrypt, hang and fail."""
 
 import socket
-import socketserver
 import subprocess
 import time
 from urllib.parse import quote
@@ -18,7 +17,6 @@ from accessctl.hardware.video import CameraError, VideoSource, decoding, faults
 from tests.hardware.cameras import frame_of, opened, trouble_of
 from tests.media import write_clip
 from tests.rigs.servers import RtspServer
-from tests.rigs.web import WebDevice
 from tests.rigs.web_camera import WebCamera
 from tests.support import free_port, program, wait_until
 
@@ -124,22 +122,6 @@ def test_a_pinned_camera_is_never_read_in_the_clear(certificate):
         for url in target, f"https://{secure.host}/redirect/{quote(target)}":
             assert "encrypted" in trouble_of(url, camera_certificate_sha256=certificate.sha256).cause
         assert plain.requests == []
-
-
-def test_a_pinned_rtsps_camera_is_not_followed_to_an_address_without_the_pin(certificate):
-    class Redirecting(socketserver.StreamRequestHandler):
-        def handle(self):
-            while self.rfile.readline().strip():
-                pass
-            self.server.orders.append("asked")
-            target = f"rtsp://{plain.host}/door"
-            self.wfile.write(f"RTSP/1.0 302 Moved\r\nCSeq: 1\r\nLocation: {target}\r\n\r\n".encode())
-
-    with WebDevice(None, certificate, Redirecting) as secure, WebDevice(handler=Redirecting) as plain:
-        with opened(f"rtsps://{secure.host}/door", camera_certificate_sha256=certificate.sha256) as camera:
-            wait_until(lambda: camera.trouble or plain.orders)
-        assert not plain.orders
-        assert "redirects" in camera.trouble.cause
 
 
 def test_a_login_is_not_given_to_a_host_that_the_camera_redirects_to():

@@ -1,4 +1,4 @@
-"""Lends a TLS connection that Python has checked to FFmpeg, which can only be given an address."""
+"""Lends a camera's connection to FFmpeg, which would check no certificate and follow any redirect."""
 
 import re
 import selectors
@@ -8,24 +8,57 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from accessctl.hardware.video.faults import CameraError
-
-_REDIRECT = re.compile(rb"RTSP/\d\.\d 3")
+_REDIRECT = re.compile(rb"(?m)^\s*RTSP/\S*\s+\+?0*3\d\d")
+_LOCATION = re.compile(rb"(?im)^Location:[ \t]*(\S*)\s")
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _POLL_SECONDS = 0.2
 _CHUNK = 1 << 16
 """More than a TLS record holds, so that no bytes stay behind in the TLS layer."""
 
 
-@contextmanager
-def tunnel(camera: ssl.SSLSocket) -> Iterator[str]:
-    """A loopback host and port, whose first and only client speaks to the camera.
+class RedirectedError(Exception):
+    """The camera named another address, which FFmpeg was not told: it would take the login along."""
 
-    A redirect is not passed on, since FFmpeg would follow it past the tunnel, and take the password along.
-    """
-    closing, redirected = threading.Event(), threading.Event()
+    def __init__(self, location: str) -> None:
+        super().__init__()
+        self.location = location
+
+
+class _Handshake:
+    """Watches the camera's answers up to the first SETUP, after which FFmpeg follows no redirect."""
+
+    def __init__(self) -> None:
+        self._answer, self._is_over = b"", False
+        self.is_redirected = False
+
+    @property
+    def location(self) -> str:
+        found = _LOCATION.search(self._answer)
+        return found[1].decode(errors="replace") if found else ""
+
+    @property
+    def has_failed(self) -> bool:
+        is_whole = self.is_redirected and _END_OF_HEADERS.search(self._answer)
+        return bool(is_whole) or len(self._answer) > _CHUNK
+
+    def note_request(self, data: bytes) -> None:
+        self._is_over |= data.startswith(b"SETUP ")
+
+    def lets_pass(self, data: bytes) -> bool:
+        if not self._is_over:
+            self._answer += data
+            if found := _REDIRECT.search(self._answer):
+                self._answer, self.is_redirected = self._answer[found.start() :].lstrip(), True
+        return not self.is_redirected
+
+
+@contextmanager
+def tunnel(camera: socket.socket) -> Iterator[str]:
+    """A loopback host and port, whose first and only client speaks to the camera."""
+    closing, handshake = threading.Event(), _Handshake()
     with socket.create_server(("127.0.0.1", 0)) as entrance:
         entrance.settimeout(camera.gettimeout())
-        arguments = entrance, camera, closing, redirected
+        arguments = entrance, camera, closing, handshake
         thread = threading.Thread(target=_serve, args=arguments, name="tunnel", daemon=True)
         thread.start()
         try:
@@ -33,30 +66,27 @@ def tunnel(camera: ssl.SSLSocket) -> Iterator[str]:
         finally:
             closing.set()
             thread.join()
-            if redirected.is_set():
-                raise CameraError(
-                    "it redirects to another address, where its pinned certificate would not be checked",
-                    "Use the address that it redirects to.",
-                )
+            if handshake.is_redirected:
+                raise RedirectedError(handshake.location)
 
 
 def _serve(
-    entrance: socket.socket, camera: ssl.SSLSocket, closing: threading.Event, redirected: threading.Event
+    entrance: socket.socket, camera: socket.socket, closing: threading.Event, handshake: _Handshake
 ) -> None:
     # On any error the client's end closes, and FFmpeg reports that the camera ended the connection.
     with suppress(OSError), entrance.accept()[0] as client, selectors.DefaultSelector() as selector:
         client.settimeout(camera.gettimeout())
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         camera.setblocking(False)
-        selector.register(client, selectors.EVENT_READ, (client, camera))
-        selector.register(camera, selectors.EVENT_READ, (camera, client))
-        while not closing.is_set():
+        selector.register(client, selectors.EVENT_READ, client)
+        selector.register(camera, selectors.EVENT_READ, camera)
+        while not (closing.is_set() or handshake.has_failed):
             for key, _ in selector.select(_POLL_SECONDS):
-                source, sink = key.data
                 with suppress(ssl.SSLWantReadError):
-                    if not (data := source.recv(_CHUNK)):
+                    if not (data := key.data.recv(_CHUNK)):
                         return
-                    if source is camera and _REDIRECT.match(data):
-                        redirected.set()
-                        return
-                    sink.sendall(data)
+                    if key.data is client:
+                        handshake.note_request(data)
+                        camera.sendall(data)
+                    elif handshake.lets_pass(data):
+                        client.sendall(data)
