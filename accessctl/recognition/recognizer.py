@@ -75,8 +75,17 @@ class Recognizer:
         """Pairs of members and their likeness, the most alike first."""
         return self._state.gallery.look_alikes()
 
-    def match(self, face: Face) -> Match:
-        return self.match_probe(self._model.describe(face))
+    def match(self, face: Face, claimed: Sequence[str] = ()) -> Match:
+        """The face is first verified against each ``claimed`` person alone, such as the holder of a card.
+
+        The threshold is the same as for identifying it. Only the lead over a look-alike is not asked for.
+        """
+        state, probe = self._state, self._model.describe(face)
+        for person_id in claimed:
+            alone = [index for index, member in enumerate(state.gallery.members) if member.id == person_id]
+            if (match := self._match(state, probe, alone)).person:
+                return match
+        return self._match(state, probe, None)
 
     def match_template(self, template: bytes) -> Match:
         return self.match_probe(unpack(template, self._model.layout))
@@ -88,7 +97,10 @@ class Recognizer:
 
     def match_probe(self, probe: Probe, among: Sequence[int] | None = None) -> Match:
         """``among`` takes the place of the shortlist, to check it: indexes into ``members``."""
-        state, model = self._state, self._model
+        return self._match(self._state, probe, among)
+
+    def _match(self, state: _State, probe: Probe, among: Sequence[int] | None) -> Match:
+        model = self._model
         flaw = model.flaw_of(probe)
         found = None if flaw else state.gallery.score(probe, among)
         if found is None:

@@ -52,7 +52,7 @@ class CardReaders:
         controller: LockController,
         factors: Factors,
         keypad: Keypad,
-        ask_for_face: Callable[[], None],
+        ask_for_face: Callable[[str], None],
     ) -> None:
         self._door, self._shared, self._site = door, shared, shared.site
         self._controller, self._factors, self._keypad = controller, factors, keypad
@@ -137,7 +137,7 @@ class CardReaders:
         else:
             self._factors.present(Shown(card.person_id, card_id=card.id), deadline)
             if Factor.FACE in self._factors.awaited_of(card.person_id):
-                self._ask_for_face()
+                self._ask_for_face(card.person_id)
 
     def _press(self, typing: _Typing, keys: str, since: float) -> None:
         """* starts again, and # sends."""

@@ -80,7 +80,9 @@ class Door:
             door_id, shared, self.controller, self.factors, self.keypad, self._ask_for_face
         )
         self.watcher = Watcher(
-            settings.visit, shared.loader.match, needs_networks=settings.opens_on_a_face_alone
+            settings.visit,
+            lambda face: shared.loader.match(face, self.factors.claimed),
+            needs_networks=settings.opens_on_a_face_alone,
         )
         self._memory = DoorMemory(site, door_id, self.watcher)
         self.lookout = Lookout(
@@ -272,10 +274,11 @@ class Door:
         else:
             self.controller.submit(decisions.request_of(self.id, verdict, deadline), verdict, portrait)
 
-    def _ask_for_face(self) -> None:
-        """A card has been tapped, and its holder may have been judged before they found it."""
+    def _ask_for_face(self, holder: str) -> None:
+        """A card has been tapped. Before that, its holder may have been judged, or taken for a look-alike."""
         self.lookout.request_scan()
-        if (view := self.lookout.view) and any(visitor.verdict for visitor in view.scene.visitors):
+        visitors = view.scene.visitors if (view := self.lookout.view) else ()
+        if any(visitor.verdict or (visitor.match and visitor.match.person != holder) for visitor in visitors):
             self.lookout.look_again()
 
     def _connect(self, name: str, settings: InputSettings | None, act: inputs.Listener) -> None:

@@ -73,6 +73,12 @@ class Factors:
         wait = self._waits.get(person_id or "")
         return self._next(wait.shown) if wait else set()
 
+    @property
+    def claimed(self) -> list[str]:
+        """Those who have tapped their card and whose face is awaited, the latest first."""
+        waits = sorted(self._waits.values(), key=lambda wait: -wait.until)
+        return [wait.shown.person_id for wait in waits if Factor.FACE in self._next(wait.shown)]
+
     def present(
         self, new: Shown, deadline: float, portrait: Callable[[], bytes] | None = None
     ) -> Result | None:

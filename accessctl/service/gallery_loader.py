@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 
 from accessctl.errors import UnavailableError, UserError
 from accessctl.progress import Progress, unwatched
@@ -34,8 +35,8 @@ class GalleryLoader:
         )
         raise UnavailableError(f"The recognizer could not be loaded. {cause}")
 
-    def match(self, face: Face) -> Match:
-        return self.gallery.match(face)
+    def match(self, face: Face, claimed: Sequence[str] = ()) -> Match:
+        return self.gallery.match(face, claimed)
 
     def step(self) -> None:
         """Raises for as long as the recognizer cannot be loaded."""

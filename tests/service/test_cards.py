@@ -1,4 +1,5 @@
 import time
+from contextlib import closing
 from datetime import timedelta
 
 import osdp
@@ -13,8 +14,16 @@ from accessctl.service import card_readers, factors
 from accessctl.site import log
 from accessctl.site.cards import cards, unknown
 from accessctl.site.doors import modes
+from accessctl.site.enrollment.folders import enroll_many
+from accessctl.site.enrollment.screening import Assurances
+from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import people, pins
+from accessctl.site.site import Site
+from accessctl.site.sources import Source
 from accessctl.store.events import Kind
+from accessctl.visits import visit
+from tests.faces import photo_path
+from tests.rigs import doorway as doorways
 from tests.rigs.card_door import KEY, answer_to, await_readers, card_door, card_holder, reader_at
 from tests.rigs.doorway import doorway
 from tests.rigs.keyboard import Keyboard
@@ -151,6 +160,52 @@ def test_somebody_who_was_slow_to_find_their_card_is_looked_at_again(enrolled_si
         wait_until(lambda: [event for event in door.told if event.reason == Refusal.NO_CARD])
         monkeypatch.setattr(factors, "WAIT_SECONDS", 600)
         assert door.tap(5).granted
+
+
+@pytest.fixture
+def twins(enrolled_site, monkeypatch):
+    """ORL 5, with card 5, has a twin who is enrolled from the very same photos."""
+    monkeypatch.setattr(factors, "WAIT_SECONDS", 600)
+    photos = [("Twin", [Source.at(photo_path(5, number)) for number in range(1, 8)])]
+    sure = Assurances(look_alike=True)
+    with closing(Site(enrolled_site.folder)) as site:
+        receipts = enroll_many(LiveGallery(site), COMMAND_LINE, photos, assurances=sure)
+        assert all(receipt.accepted for receipt in receipts)
+    card_holder(enrolled_site, "ORL 5", 5)
+    return enrolled_site
+
+
+def test_a_twin_is_checked_against_the_cards_holder_alone_in_either_order(twins, every_tap_counts):
+    with card_door(twins, "card_and_face") as door:
+        door.reader.tap(5)
+        wait_until(lambda: door.front.factors.claimed)
+        assert door.visit(2).reason == "unknown"
+        event = door.visit(5)
+        assert (event.granted, event.person, event.reason) == (True, "ORL 5", "recognized, with card")
+        assert event.score >= event.threshold == door.logged(Kind.VISIT)[0].threshold
+
+        seen = len(door.told)
+        with door.standing(5):
+            wait_until(lambda: [v for v in door.front.lookout.view.scene.visitors if v.match])
+            door.reader.tap(5)
+            assert wait_until(lambda: [e for e in door.told[seen:] if e.allowed])[0].person == "ORL 5"
+
+
+def test_a_card_does_not_help_a_twin_where_a_face_alone_would_open(twins):
+    with card_door(twins, "face_or_card_and_pin") as door:
+        door.reader.tap(5)
+        wait_until(lambda: door.front.factors.awaited)
+        assert door.visit(5).reason == "unknown"
+
+
+def test_a_card_with_a_photo_of_its_holder_opens_nothing(twins, monkeypatch):
+    monkeypatch.setattr(doorways, "STILLS", 'visit.liveness = "blink"')
+    monkeypatch.setattr(visit, "VISIT_TIMEOUT", 2)
+    with card_door(twins, "card_and_face") as door:
+        door.reader.tap(5)
+        wait_until(lambda: door.front.factors.claimed)
+        event = door.visit(5)
+        assert not event.allowed and event.reason in ("no sign of life", "photo or screen")
 
 
 def test_face_or_card_takes_either(enrolled_site):

@@ -38,8 +38,8 @@ class LiveGallery:
         self._refreshing = threading.Lock()
         self.edition = self._build(progress, remake=False)
 
-    def match(self, face: Face) -> Match:
-        return self.edition.recognizer.match(face)
+    def match(self, face: Face, claimed: Sequence[str] = ()) -> Match:
+        return self.edition.recognizer.match(face, claimed)
 
     def refresh(self) -> None:
         """Take in whoever was enrolled, changed or erased, by any process."""
