@@ -50,6 +50,15 @@ from accessctl.panel.replies import go, is_scripted
 from accessctl.panel.state import Panel
 from accessctl.site.staff import admins
 
+_PAGES = (
+    *(sign_in, dashboard, doors, door_setup, log, reports, alerts, model, staff, kiosk, kiosk_app, trust),
+    *(people, roster, rules, cards, passes, enrollment, bulk_photos, invitations, invitee),
+)
+_APIS = (
+    *(people_api, roster_api, rules_api, cards_api, passes_api, invitations_api, bulk_photos_api),
+    *(events_api, reports_api, alerts_api, monitoring, opening),
+)
+
 logger = logging.getLogger(__name__)
 
 
@@ -87,18 +96,10 @@ def create_app(panel: Panel) -> Flask:
     app.jinja_env.globals.update(site=site, may=guard.may, is_scripted=is_scripted, words=wording)
     app.jinja_env.globals.update(site_doors.GLOBALS)
     app.jinja_env.filters.update(wording.FILTERS)
-    for module in (sign_in, dashboard, doors, people, enrollment, roster, log, rules, model, staff, kiosk):
+    for module in _PAGES:
         app.register_blueprint(module.pages)
-    for module in (alerts, bulk_photos, invitations, invitee, reports):
-        app.register_blueprint(module.pages)
-    for api in (alerts_api.api, bulk_photos_api.api, invitations_api.api, reports_api.api):
-        app.register_api(api)
-    for module in (door_setup, kiosk_app, trust, cards, passes):
-        app.register_blueprint(module.pages)
-    for api in (people_api.api, roster_api.api, rules_api.api, events_api.api, monitoring.api):
-        app.register_api(api)
-    for api in (cards_api.api, passes_api.api, opening.api):
-        app.register_api(api)
+    for module in _APIS:
+        app.register_api(module.api)
     for template in app.jinja_env.list_templates():
         app.jinja_env.get_template(template)  # Compiling one takes longer than any page may.
     if settings.proxy:
