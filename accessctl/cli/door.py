@@ -106,7 +106,7 @@ def rules(
 
 @app.command()
 def acknowledge(context: typer.Context, door: OneDoor = None) -> None:
-    """Clear the alarms about a forced door, an attack or a failed unlock."""
+    """Clear the alarms about a forced door, an attack, a failed unlock or a former relay."""
     from accessctl.site.doors import alarms
 
     site = open_site(context)

@@ -1,7 +1,7 @@
 """Reads only the locks from config.toml, so that no other mistake in it can keep a door from locking."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, ValidationError
 
@@ -21,6 +21,11 @@ class Wiring(Section):
 
     lock: LockSettings = Field(default_factory=SimulatedLock)
     mqtt: MqttSettings | None = None
+
+    @classmethod
+    def of(cls, lock: LockSettings, mqtt: MqttSettings | None) -> Self:
+        """With the broker only if the lock uses it."""
+        return cls(lock=lock, mqtt=mqtt if lock.kind == "mqtt" else None)
 
     @property
     def address(self) -> tuple[object, ...]:

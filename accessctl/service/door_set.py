@@ -12,6 +12,7 @@ from accessctl.config.integrations import MqttSettings
 from accessctl.config.settings import Settings
 from accessctl.errors import StoreError
 from accessctl.hardware.camera import Camera
+from accessctl.hardware.lock import LockState
 from accessctl.hardware.video import as_mounted
 from accessctl.service.door import Door, Shared
 from accessctl.site.doors import modes, relock
@@ -42,7 +43,6 @@ class DoorSet:
 
     def prepare(self, doors: Collection[Door]) -> None:
         """Bring the database and these doors into agreement, before they decide anything."""
-        relock.remember_settings(self._site)
         modes.register_doors(self._site)
         for door in doors:
             door.controller.follow_mode()
@@ -64,12 +64,13 @@ class DoorSet:
         if link := self.link:
             link.tell(event)
 
-    def apply(self, settings: Settings) -> list[Door]:
-        """Put the doors and the broker of these settings in force. Gives the doors that were stopped."""
+    def apply(self, settings: Settings) -> None:
+        """Put the doors and the broker of these settings in force."""
         with self._changing:
-            return [] if self._is_stopped else self._apply(settings)
+            if not self._is_stopped:
+                self._apply(settings)
 
-    def _apply(self, settings: Settings) -> list[Door]:
+    def _apply(self, settings: Settings) -> None:
         before = self._site.settings
         has_new_broker = settings.mqtt != before.mqtt
         kept = {
@@ -89,11 +90,12 @@ class DoorSet:
             self._shared.alarms.set(None, "broker", None)
             self._link_to(settings.mqtt)
         self._site.adopt(before.model_copy(update={"doors": settings.doors, "mqtt": settings.mqtt}))
+        confirmed = [door.id for door in stopped if door.lock.state is LockState.LOCKED]
+        relock.remember_settings(self._site, confirmed)
         made = {door_id: self._make(door_id) for door_id in settings.doors if door_id not in kept}
         self._start_anew(made, {door_id: (kept | made)[door_id] for door_id in settings.doors})
         if has_new_broker and self.link:
             self.link.start()
-        return stopped
 
     def _start_anew(self, made: Mapping[str, Door], every: dict[str, Door]) -> None:
         for door in made.values():

@@ -1,6 +1,5 @@
 """Changes the doors of a running service: checks the change, tries it, saves it, and puts it in force."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,15 +10,12 @@ from accessctl.config.door import DoorSettings
 from accessctl.config.locks import Wiring
 from accessctl.config.settings import Settings, load_settings
 from accessctl.errors import UnavailableError, UserError
-from accessctl.hardware.lock import LockState
 from accessctl.service import device_trials
 from accessctl.service.door_set import DoorSet
 from accessctl.site import audit
-from accessctl.site.doors import relock
+from accessctl.site.doors import former_relays, relock
 from accessctl.site.doors.setup.draft import Draft
 from accessctl.site.site import Site
-
-logger = logging.getLogger(__name__)
 
 
 class DoorSetup:
@@ -83,29 +79,20 @@ class DoorSetup:
             if is_new_camera and (failure := device_trials.camera_failure(door, self._site.folder)):
                 yield f"The camera gives no picture: {failure}"
             if _can_try_lock(before, door):
-                wiring = Wiring(lock=door.lock, mqtt=settings.mqtt)
+                wiring = Wiring.of(door.lock, settings.mqtt)
                 if failure := relock.relock({door_id: wiring})[door_id]:
                     yield f"The relay did not take an order to lock: {failure}."
 
     def _put_in_force(self, settings: Settings) -> str:
-        before = self._site.settings
-        unconfirmed = [
-            old.id
-            for old in self._doors.apply(settings)
-            if old.lock.state is LockState.UNKNOWN
-            and _relay_of(before, old.id) != _relay_of(settings, old.id)
-        ]
-        if not unconfirmed:
+        known = former_relays.stored(self._site.folder)
+        self._doors.apply(settings)
+        left = [former.door for former in former_relays.stored(self._site.folder) if former not in known]
+        if not left:
             return ""
-        warning = f"The former relay of {' and '.join(unconfirmed)} did not confirm that it is off. Check it."
-        logger.warning(warning)
-        return warning
-
-
-def _relay_of(settings: Settings, door_id: str) -> object:
-    """The same for any two settings that reach one relay. On another broker, a topic is another relay."""
-    door = settings.doors.get(door_id)
-    return door and Wiring(lock=door.lock, mqtt=settings.mqtt if door.lock.kind == "mqtt" else None).address
+        return (
+            f"The former relay of {' and '.join(left)} did not confirm that it is off. "
+            "It is being tried again, and the dashboard has an alarm until it confirms."
+        )
 
 
 def _webcam_of(door: DoorSettings) -> str | None:

@@ -21,6 +21,7 @@ from accessctl.service.door import Door, Shared
 from accessctl.service.door_set import DoorSet
 from accessctl.service.door_setup import DoorSetup
 from accessctl.service.fetcher import Fetcher
+from accessctl.service.former_relays import FormerRelays
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.jobs import Jobs
 from accessctl.service.site_doors import OwnDoor, SiteDoor
@@ -155,6 +156,7 @@ class Service:
     def _prepare_site(self) -> None:
         clock.check_timekeeping(self.site)
         self._followed_to = log.newest_number(self.site)
+        relock.remember_settings(self.site)
         self.door_set.prepare(self.doors.values())
         for door_id, shares_rules in rules.sharing(self.site).items():
             if shares_rules is None:
@@ -178,6 +180,7 @@ class Service:
             Worker(self.alarms, None, "health check", self._check_health, pause=1),
             Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             Worker(self.alarms, None, "checkup", self._answer_doctor, pause=0.5, gives_way=True),
+            FormerRelays(self.site, self.alarms),
             self.jobs,
             *integrations,
             self.door_set,

@@ -91,13 +91,15 @@ def test_a_device_that_does_not_work_is_saved_only_on_request(panel, installer):
         assert "failed to unlock: it answered HTTP 500" in installer.client.do("/doors/front/lock/test").text
         installer.save("front/lock", **{"lock.kind": "simulated"})
         assert "former relay of front did not confirm" in installer.page("lock")
+        relay.status = 200
+        wait_until(lambda: relay.orders)
     installer.save("front/camera", **camera, untried="on")
     assert "Check the port" in installer.client.do("/doors/front/picture/check").text
     wait_until(lambda: 'href="/doors/front/set-up/camera"' in installer.client.get("/").text)
     with WebCamera() as working:
         installer.save("front/camera", source="network", address=f"http://{working.host}/video")
         wait_until(lambda: panel.service.door("front").status().camera_ok)
-        assert [alarm.name for alarm in panel.service.alarms.active()] == ["unlock"]
+        wait_until(lambda: [alarm.name for alarm in panel.service.alarms.active()] == ["unlock"])
 
 
 def test_a_replaced_relay_is_switched_off_and_a_lockdown_stays(panel, installer):

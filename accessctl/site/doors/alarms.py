@@ -7,10 +7,10 @@ from accessctl.store import alarms
 from accessctl.store.alarms import Alarm as Alarm
 from accessctl.store.events import Event, Kind, Outcome
 
-FORCED, UNLOCK = "forced", "unlock"
+FORCED, UNLOCK, FORMER_RELAY = "forced", "unlock", "former relay"
 ATTACKS = ("attack", "face lockout", "keypad", "cards", "tamper")
 """They are set again and again while their cause lasts, so only a new message is a new attack."""
-LATCHING = (FORCED, UNLOCK, *ATTACKS)
+LATCHING = (FORCED, UNLOCK, FORMER_RELAY, *ATTACKS)
 """These report something that happened, so they outlast their cause and a restart."""
 
 

@@ -4,6 +4,7 @@ It writes nothing and opens no database, so it works on a site that is read-only
 """
 
 import shutil
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from accessctl.config.locks import Wiring, read_locks
 from accessctl.errors import UserError
 from accessctl.hardware.lock import failure_of
 from accessctl.hardware.relays import make_relay
+from accessctl.site.doors import former_relays
 from accessctl.site.site import Site, written_whole
 
 LAST_RUN = Path("gallery/last-run.toml")
@@ -19,14 +21,18 @@ RELOCK_TIMEOUT = 15.0
 """No second try follows, so it waits out a slow name server, within the 20 seconds that systemd allows."""
 
 
-def remember_settings(site: Site) -> None:
-    """Keep a copy of config.toml, which may be edited before the relays of this run are switched off."""
+def remember_settings(site: Site, confirmed: Collection[str] = ()) -> None:
+    """Keep a copy of config.toml, which may be edited before the relays of this run are switched off.
+
+    A relay that only the last copy has becomes a former relay, unless its door is among the ``confirmed``.
+    """
     with suppress(OSError), written_whole(site.folder / LAST_RUN) as partial:
+        former_relays.note_those_that_left(site, site.folder / LAST_RUN, confirmed)
         shutil.copyfile(site.config_file, partial)
 
 
 def relock_site(folder: Path) -> dict[str, str | None]:
-    """Relock the doors in config.toml and those of the last run. Says what failed at each, or None."""
+    """Relock the doors in config.toml, those of the last run, and former relays. Says what failed at each."""
     last_run: dict[str, Wiring] = {}
     with suppress(UserError, OSError):
         found = read_locks(folder / LAST_RUN, folder)
@@ -43,6 +49,10 @@ def relock_site(folder: Path) -> dict[str, str | None]:
     for door, wiring in last_run.items():
         if wiring.address not in addresses and (wiring.lock.kind != "simulated" or door not in locks):
             locks[f"{door} (as last run)" if door in locks else door] = wiring
+    addresses = {wiring.address for wiring in locks.values()}
+    for number, former in enumerate(former_relays.stored(folder), 1):
+        if isinstance(left := former.wiring(folder), Wiring) and left.address not in addresses:
+            locks[f"{former.door} (former relay {number})"] = left
     return {door: str(fault) for door, fault in current.items() if door not in locks} | relock(locks)
 
 
