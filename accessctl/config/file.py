@@ -7,6 +7,7 @@ from typing import Any
 from accessctl.errors import UserError
 
 MAX_BYTES = 1_000_000
+DOOR_ID = r"^[a-z0-9][a-z0-9_-]{0,31}$"
 DEFAULT_DOORS: dict[str, Any] = {"front": {}}
 
 

@@ -13,7 +13,8 @@ from pydantic_core import ErrorDetails
 from accessctl.config.database import checked_url
 from accessctl.config.devices import GpioLine, MqttLock, MqttOutput, SerialLock
 from accessctl.config.door import DoorSettings
-from accessctl.config.file import DEFAULT_DOORS, read_toml
+from accessctl.config.file import DEFAULT_DOORS, DOOR_ID, read_toml
+from accessctl.config.hosts import HostsSettings
 from accessctl.config.integrations import MqttSettings, WebhookSettings
 from accessctl.config.invitations import InvitationSettings
 from accessctl.config.networks import NetworkSettings
@@ -40,7 +41,7 @@ class BackupSettings(Section):
 class Settings(Section):
     time_zone: ZoneInfo | None = None
     database: Secret | None = None
-    doors: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,31}$")], DoorSettings] = Field(
+    doors: dict[Annotated[str, Field(pattern=DOOR_ID)], DoorSettings] = Field(
         default=DEFAULT_DOORS,
         min_length=1,
         max_length=16,
@@ -54,6 +55,7 @@ class Settings(Section):
     invitations: InvitationSettings = Field(default_factory=InvitationSettings)
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
     backups: BackupSettings = Field(default={}, validate_default=True)
+    hosts: HostsSettings = Field(default_factory=HostsSettings)
 
     @field_validator("database")
     @classmethod

@@ -1,6 +1,7 @@
 """Whether this machine's clock has anything to go by."""
 
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,3 +32,8 @@ def is_synchronized() -> bool:
 def boot_id() -> str:
     path = Path("/proc/sys/kernel/random/boot_id")
     return path.read_text() if path.exists() else ""
+
+
+def uptime() -> float:
+    """Seconds since the machine started. Unlike Linux's monotonic clock, it counts the time spent asleep."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))

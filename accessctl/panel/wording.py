@@ -87,6 +87,7 @@ _REFUSALS: dict[str, str] = {
     "At a new door, nobody has until an admin says who may use it.",
     Refusal.OUTSIDE_HOURS: "They were recognized, but none of their groups may use this door at this time.",
     Refusal.HOLIDAY: "They were recognized, but their hours do not apply on holidays.",
+    Refusal.CUT_OFF: "The door's host had no current copy of the records, so only the exit button worked.",
     Refusal.BAD_CLOCK: "Their access depends on the time, and the machine's clock could not be trusted.",
     Refusal.STALE: "The request was held up for so long that whoever made it may have left.",
     Refusal.NO_PIN: "They were recognized, but no PIN followed in time.",

@@ -13,6 +13,7 @@ class Refusal(StrEnum):
     """The reasons for a refusal that do not come from the camera, as the log words them."""
 
     LOCKDOWN = "lockdown"
+    CUT_OFF = "cut off from the server"
     ERASED = "no longer enrolled"
     SUSPENDED = "suspended"
     LAPSED = "membership lapsed"
@@ -80,6 +81,8 @@ def _find_rule(request: AccessRequest, records: Records, now: Moment) -> Refusal
         return "anybody may leave"
     if records.mode is Mode.LOCKDOWN:
         return Refusal.LOCKDOWN
+    if records.is_out_of_date:
+        return Refusal.CUT_OFF
     if request.way is Way.REMOTE:
         is_admin = request.actor is not None and request.actor.role.includes(Role.ADMIN)
         return "an admin may unlock" if is_admin else Refusal.NOT_AN_ADMIN

@@ -76,6 +76,8 @@ class Records:
     pass_terms: PassTerms | None = None
     is_revoked: bool = False
     """Whether the card or pass that the request names has been revoked."""
+    is_out_of_date: bool = False
+    """They are a door host's copy, which has gone unchecked for too long, or is not yet whole."""
 
 
 @dataclass(frozen=True, slots=True)

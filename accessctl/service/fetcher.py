@@ -49,8 +49,11 @@ class Fetcher:
         return bool(self._awaited)
 
     def fetch_automatically(self) -> None:
-        """Keep trying for what is missing now, unless the configuration forbids it."""
-        if self._site.settings.networks.download == "automatic":
+        """Keep trying for what is missing now, unless the configuration forbids it.
+
+        A door host gets its networks from its server.
+        """
+        if self._site.settings.networks.download == "automatic" and not self._site.is_host:
             self._awaited = set(self.missing())
 
     def request(self) -> None:

@@ -181,10 +181,22 @@ class Service:
             Worker(self.alarms, None, "timekeeping", self._keep_time, pause=5),
             Worker(self.alarms, None, "checkup", self._answer_doctor, pause=0.5, gives_way=True),
             FormerRelays(self.site, self.alarms),
-            self.jobs,
+            *self._upkeep(),
             *integrations,
             self.door_set,
         ]
+
+    def _upkeep(self) -> list[Part]:
+        """A host leaves retention, backups and retraining to its server."""
+        if self.site.is_host:
+            from accessctl.service.host_work import HostWork
+
+            return [HostWork(self.site, self.alarms, self.loader, lambda: self.doors, self.own_health)]
+        if self.site.database_url:
+            from accessctl.service.server_work import ServerWork
+
+            return [self.jobs, ServerWork(self.site, self.alarms, self.loader, self._publish)]
+        return [self.jobs]
 
     def _webhook_parts(self) -> list[Part]:
         if not self.site.settings.webhooks:

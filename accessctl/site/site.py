@@ -19,6 +19,7 @@ from accessctl.policy.clock import ClockWatch
 
 if TYPE_CHECKING:
     from accessctl.config.settings import Settings
+    from accessctl.config.terms import Terms
     from accessctl.store.database import Database
 
 _MAX_DOORS_NAMED = 16
@@ -34,11 +35,15 @@ class Site:
         self.database_file = self.gallery_folder / "accessctl.db"
         self.model_folder = self.folder / "models" / "site"
         self.network_folder = self.folder / "models" / "published"
+        self.membership_file = self.gallery_folder / "host.json"
+        self.terms_file = self.gallery_folder / "terms.json"
         self._marker = self.gallery_folder / "had-a-database"
         self.clock = ClockWatch()
         try:
             self.is_new = not self.config_file.exists()
             self._lay_out()
+            self.is_host = self.membership_file.exists()
+            """Whether it has joined a server, of whose records its database is a copy."""
         except OSError as error:
             raise UserError(f"Cannot use {self.folder} as a site: {error.strerror}.") from None
 
@@ -46,7 +51,24 @@ class Site:
     def settings(self) -> "Settings":
         from accessctl.config.settings import load_settings
 
-        return load_settings(self.config_file)
+        own = load_settings(self.config_file)
+        return self.terms.applied_to(own) if self.terms else own
+
+    @cached_property
+    def terms(self) -> "Terms | None":
+        """What a host's server last laid down for it."""
+        if not (self.is_host and self.terms_file.exists()):
+            return None
+        from accessctl.config.terms import load_terms
+
+        return load_terms(self.terms_file)
+
+    def follow(self, terms: "Terms") -> None:
+        """Keep these terms, and go by them from now on."""
+        settings = terms.applied_to(self.settings)
+        with written_whole(self.terms_file) as partial:
+            partial.write_text(terms.model_dump_json(indent=1))
+        self.__dict__.update(terms=terms, settings=settings, zone=settings.time_zone)
 
     def adopt(self, settings: "Settings") -> None:
         """Use these settings from now on, in place of those that were read at first."""
@@ -99,7 +121,7 @@ class Site:
         import tzlocal
 
         with suppress(KeyError, ValueError, TypeError, OSError):
-            name = read_toml(self.config_file).get("time_zone")
+            name = (self.terms.settings if self.terms else read_toml(self.config_file)).get("time_zone")
             return tzlocal.get_localzone() if name is None else ZoneInfo(name)
         return self.settings.time_zone or ZoneInfo("UTC")
 

@@ -133,8 +133,13 @@ def delete_other_templates(connection: Connection, face_ids: Collection[str], ve
 
 def note_change(connection: Connection, person_id: str) -> None:
     """Raise the gallery's revision, which tells every running recognizer to read this person again."""
-    connection.execute(revisions.delete().where(revisions.c.person_id == person_id))
-    connection.execute(revisions.insert(), {"person_id": person_id})
+    note_changes(connection, [person_id])
+
+
+def note_changes(connection: Connection, person_ids: Collection[str]) -> None:
+    if rows := [{"person_id": person_id} for person_id in person_ids]:
+        connection.execute(revisions.delete().where(revisions.c.person_id == bindparam("person_id")), rows)
+        connection.execute(revisions.insert(), rows)
 
 
 _CHANGES = select(revisions).where(revisions.c.revision > bindparam("after")).order_by(revisions.c.revision)

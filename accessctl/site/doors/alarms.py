@@ -1,5 +1,7 @@
 """Logs alarms, and keeps those that must not go unseen until an admin acknowledges them."""
 
+from sqlalchemy import Connection
+
 from accessctl.actor import Actor, Role
 from accessctl.site import audit, log
 from accessctl.site.site import Site
@@ -17,11 +19,16 @@ LATCHING = (FORCED, UNLOCK, FORMER_RELAY, *ATTACKS)
 def record(site: Site, event: Event) -> Event:
     """Log that an alarm was raised, has changed or has cleared."""
     with site.db.write() as connection:
-        if event.decided_by in LATCHING and event.outcome is Outcome.ALARM:
-            alarms.put(connection, Alarm(event.door, event.decided_by, event.reason, event.time))
-        elif event.decided_by in LATCHING:
-            alarms.delete(connection, event.door, event.decided_by)
+        latch(connection, event)
         return log.append(site, connection, event)
+
+
+def latch(connection: Connection, event: Event) -> None:
+    """Keep the event's alarm for an admin, or let it go, if it is of a kind that waits for one."""
+    if event.decided_by in LATCHING and event.outcome is Outcome.ALARM:
+        alarms.put(connection, Alarm(event.door, event.decided_by, event.reason, event.time))
+    elif event.decided_by in LATCHING:
+        alarms.delete(connection, event.door, event.decided_by)
 
 
 def unacknowledged(site: Site) -> list[Alarm]:

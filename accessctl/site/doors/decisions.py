@@ -13,6 +13,7 @@ from accessctl.policy.records import Records
 from accessctl.policy.request import AccessRequest, Way
 from accessctl.site import audit, log
 from accessctl.site.doors import clock
+from accessctl.site.hosts import lease
 from accessctl.site.site import Site
 from accessctl.store import cards, doors, events, passes, people, rules
 from accessctl.store.events import Event, Kind, Outcome, Relay
@@ -92,6 +93,8 @@ def _consult(site: Site, connection: Connection, request: AccessRequest) -> tupl
     holidays = [day for day in days if rules.is_holiday(connection, day)]
     hold_open = site.settings.doors[door.id].hold_open if request.way is Way.HOLD_OPEN else ()
     records = Records(door.mode, standing, holidays, hold_open, door.open_until)
+    if site.is_host and lease.fault_in(site, connection, door.id):
+        records = replace(records, is_out_of_date=True)
     if request.card_id and standing:
         card = cards.get(connection, request.card_id)
         records = replace(records, is_revoked=card is None or card.revoked_at is not None)

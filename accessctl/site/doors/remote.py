@@ -19,8 +19,8 @@ ORDER_TIMEOUT = 5.0
 """An order that the service has not decided within this many seconds of its command opens nothing."""
 REASON = "asked to unlock"
 
-_ANSWER_TIMEOUT = 12.0
-_POLL_SECONDS = 0.05
+ANSWER_TIMEOUT = 12.0
+POLL_SECONDS = 0.05
 _FAILURES = {
     Relay.ORDERED: "The lock was told to unlock, but no answer is on record.",
     Relay.FAILED: "The relay did not confirm the unlock.",
@@ -40,7 +40,7 @@ def unlock(site: Site, actor: Actor, door: str, given_at: float | None = None) -
         unlock_orders.add(connection, order)
     try:
         while time.monotonic() < deadline and order in _waiting(site, door):
-            time.sleep(_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
     finally:
         was_withdrawn = order in _waiting(site, door) and _remove(site, order)
     if was_withdrawn:
@@ -86,9 +86,9 @@ def _deadline_of(order: UnlockOrder) -> float:
 
 
 def _outcome(site: Site, order: UnlockOrder, before: int) -> Event:
-    event, give_up = None, time.monotonic() + _ANSWER_TIMEOUT
+    event, give_up = None, time.monotonic() + ANSWER_TIMEOUT
     while time.monotonic() < give_up and (event is None or event.outcome is Outcome.UNCONFIRMED):
-        time.sleep(_POLL_SECONDS)
+        time.sleep(POLL_SECONDS)
         event = next((entry for entry in log.written_after(site, before) if entry.id == order.id), None)
     if event is None:
         raise UnavailableError("The service took the order and logged no decision. It can no longer unlock.")

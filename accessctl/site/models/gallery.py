@@ -98,8 +98,9 @@ class LiveGallery:
 
     def _catch_up(self, edition: Edition) -> None:
         revision, person_ids = self._changes_after(edition.revision)
-        for person_id, templates in self.templates_of(edition.model, person_ids).items():
-            edition.recognizer.put(person_id, templates)
+        for start in range(0, len(person_ids), _PEOPLE_A_LOAD):
+            batch = person_ids[start : start + _PEOPLE_A_LOAD]
+            edition.recognizer.put_many(self.templates_of(edition.model, batch))
             edition.changed_at = time.monotonic()
         edition.revision = revision
 

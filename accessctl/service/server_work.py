@@ -1,0 +1,88 @@
+"""What the service does for door hosts: it takes in their events, gives them the terms, and watches them."""
+
+import math
+import time
+from collections.abc import Callable
+from zoneinfo import ZoneInfo
+
+from accessctl.config.terms import Terms
+from accessctl.service.alarms import Alarms
+from accessctl.service.gallery_loader import GalleryLoader
+from accessctl.service.worker import Worker
+from accessctl.site.hosts import intake, registry, status, terms
+from accessctl.site.hosts.status import HostStatus
+from accessctl.site.site import Site
+from accessctl.store.events import Event
+
+_INTAKE_SECONDS = 0.1
+
+
+class ServerWork:
+    """Idle until the site has a host, whichever process adds it."""
+
+    def __init__(
+        self, site: Site, alarms: Alarms, loader: GalleryLoader, publish: Callable[[Event], None]
+    ) -> None:
+        self._site, self._alarms, self._loader, self._publish = site, alarms, loader, publish
+        self._serving_since: float | None = None
+        self._published: Terms | None = None
+        self._alarmed: set[str] = set()
+        self._workers = [
+            Worker(alarms, None, "serving hosts", self._look_after, pause=1),
+            Worker(alarms, None, "hosts' events", self._take_in, pause=_INTAKE_SECONDS),
+        ]
+
+    def start(self) -> None:
+        for worker in self._workers:
+            worker.start()
+
+    def stop(self) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def _take_in(self) -> None:
+        give_up = time.monotonic() + 1
+        while self._serving_since is not None and time.monotonic() < give_up:
+            for event in intake.take_in(self._site):
+                self._publish(event)
+            # Under a steady stream there is nearly always one more, and fewer, larger transactions cost less.
+            if not intake.is_backed_up(self._site):
+                return
+
+    def _look_after(self) -> None:
+        if not registry.all_hosts(self._site):
+            return
+        if self._serving_since is None or not registry.is_prepared(self._site):
+            registry.prepare(self._site)
+            self._serving_since = time.monotonic()
+        registry.tidy(self._site)
+        self._raise_alarms(time.monotonic() - self._serving_since)
+        self._publish_terms()
+
+    def _publish_terms(self) -> None:
+        """Only when they change here, so that two services on one database do not undo each other's."""
+        if (gallery := self._loader.loaded) and not gallery.model_changed():
+            version = gallery.edition.model.template_version
+            if terms.of_site(self._site, version) != self._published or not terms.are_published(self._site):
+                self._published = terms.publish(self._site, version)
+
+    def _raise_alarms(self, serving_for: float) -> None:
+        faults = {
+            f"host {one.host.name}": fault
+            for one in status.of_hosts(self._site)
+            if not one.host.removed_at and (fault := _fault_of(one, serving_for, self._site.zone))
+        }
+        for name in self._alarmed | faults.keys():
+            self._alarms.set(None, name, faults.get(name))
+        self._alarmed = set(faults)
+
+
+def _fault_of(one: HostStatus, serving_for: float, zone: ZoneInfo) -> str | None:
+    """A host that has never joined is not at fault."""
+    if one.fault:
+        return f"the host {one.host.name} gets no changes: {one.fault}"
+    silence = one.silent_seconds if one.silent_seconds is not None else math.inf if one.host.has_joined else 0
+    if min(silence, serving_for) > status.GRACE_SECONDS:
+        since = f" since {one.last_contact.astimezone(zone):%Y-%m-%d %H:%M}" if one.last_contact else ""
+        return f"the host {one.host.name} has not been heard{since}, so changes do not reach its doors"
+    return None
