@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
+_AT_A_HOST = {
+    *("run", "doctor", "log", "identify", "replay", "backup", "restore", "hosts join", "hosts status"),
+    *("door list", "door unlock", "door acknowledge", "door relock", "door trust-clock", "model show"),
+    *("admin pair-kiosk", "admin token list", "admin token revoke", "cards install-key"),
+}
+"""The commands that concern a door host's own machine. Any other would show or change only its copy."""
+
 
 def site_folder(context: typer.Context) -> Path:
     return Path(context.find_root().params["site"] or default_folder()).absolute()
@@ -26,6 +33,8 @@ def open_site(context: typer.Context) -> Site:
     if site.is_new:
         say(f"Made a new site in {site.folder}.")
     context.call_on_close(site.close)
+    if (command := context.command_path.partition(" ")[2]) not in _AT_A_HOST:
+        site.refuse_at_host(f"Run `accessctl {command}`")
     return site
 
 

@@ -70,6 +70,16 @@ class Site:
             partial.write_text(terms.model_dump_json(indent=1))
         self.__dict__.update(terms=terms, settings=settings, zone=settings.time_zone)
 
+    def refuse_at_host(self, instead: str) -> None:
+        if self.is_host:
+            from accessctl.site.hosts.joining import membership
+
+            server = (joined := membership(self)) and joined.address
+            raise UserError(
+                f"This machine is a door host, and has only a copy of the site's records. {instead} at the "
+                f"server ({server}), or use its panel."
+            )
+
     def adopt(self, settings: "Settings") -> None:
         """Use these settings from now on, in place of those that were read at first."""
         self.__dict__.update(settings=settings, door_ids=list(settings.doors))

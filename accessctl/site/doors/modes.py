@@ -34,6 +34,7 @@ def set_mode(site: Site, actor: Actor, door: str | None, mode: Mode) -> None:
     That includes doors that have left config.toml, since a service keeps them until that edit is in force.
     """
     actor.require(Role.ADMIN)
+    site.refuse_at_host("Set the mode")
     if door is not None:
         site.check_door(door)
     named = [door] if door else site.door_ids
