@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, func, or_, select
 
 from accessctl.policy.records import Permit, Standing
 from accessctl.store import scrubbing
@@ -85,6 +85,7 @@ _PEOPLE: Select[*tuple[Any, ...]] = select(
     people.c.valid_until_time,
     exists().where(cards.c.person_id == people.c.id, cards.c.revoked_at.is_(None)),
 ).join_from(names, people)
+_PERSON = _PEOPLE.where(people.c.id == bindparam("id"))
 
 
 def label_of(name: str, member_id: str | None) -> str:
@@ -93,7 +94,7 @@ def label_of(name: str, member_id: str | None) -> str:
 
 
 def get(connection: Connection, person_id: str) -> Person | None:
-    row = connection.execute(_PEOPLE.where(people.c.id == person_id)).first()
+    row = connection.execute(_PERSON, {"id": person_id}).first()
     return Person(*row) if row else None
 
 

@@ -60,6 +60,7 @@ def video_of(container: av.container.InputContainer) -> av.VideoStream:
     if stream.codec_context.width * stream.codec_context.height > MAX_FRAME_PIXELS:
         raise UserError("the video is larger than 8K")
     stream.codec_context.options["max_pixels"] = str(MAX_FRAME_PIXELS)
+    stream.codec_context.thread_count = 1  # More would hold frames back, and each door has a thread already.
     return stream
 
 
@@ -70,7 +71,7 @@ def pixel_aspect(stream: av.VideoStream) -> float:
 
 def upright(picture: av.VideoFrame, pixel_aspect: float) -> Image:
     """With square pixels. Phones store video as the sensor saw it, with a note of how they were held."""
-    image = cast(Image, picture.to_ndarray(format="bgr24"))
+    image = cast(Image, picture.to_ndarray(format="bgr24", threads=1))
     return reshaped(image, pixel_aspect * picture.width / picture.height, round(picture.rotation / 90))
 
 

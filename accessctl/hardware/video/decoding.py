@@ -30,7 +30,6 @@ Captures = Iterator[Capture | None]
 def decode(container: av.container.InputContainer, stamped: bool) -> Captures:
     """``stamped`` is false for MJPEG, whose time stamps FFmpeg makes up."""
     stream = video_of(container)
-    stream.thread_count = 1  # More would hold frames back.
     clock, waited = StreamClock(), 0.0
     idle_since = decoded_at = in_time_at = time.monotonic()
     for packet in container.demux(stream):

@@ -5,7 +5,6 @@ from functools import lru_cache
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from accessctl.recognition.features.pixels import Floats
 
@@ -31,6 +30,8 @@ def gabor_kernel(scale: int, direction: int, shape: tuple[int, int]) -> Complex:
 
 def gabor_responses(face: Floats, scales: int = SCALES) -> Complex:
     """One face convolved with the bank's finest `scales`, ``(scales, directions, height, width)``."""
+    from scipy import fft  # It takes a tenth of a second to load, and only infrared doors need it.
+
     height, width = face.shape
     shape = (fft.next_fast_len(height + 2 * _MARGIN), fft.next_fast_len(width + 2 * _MARGIN))
     bottom, right = shape[0] - height - _MARGIN, shape[1] - width - _MARGIN
@@ -52,5 +53,7 @@ def magnitude_and_phase(responses: Complex) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=4)
 def _bank_spectra(shape: tuple[int, int]) -> Complex:
+    from scipy import fft
+
     kernels = [[gabor_kernel(s, d, shape) for d in range(DIRECTIONS)] for s in range(SCALES)]
     return fft.fft2(fft.ifftshift(np.array(kernels), axes=(2, 3)))

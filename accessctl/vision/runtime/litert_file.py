@@ -34,11 +34,16 @@ class LiteRtFile:
         self._buffers.append(schema.BufferT(data=np.ascontiguousarray(values).ravel().view(np.uint8)))
         return self._tensor(values.shape, type=_TYPES[values.dtype], buffer=len(self._buffers) - 1)
 
+    def integers(self, values: Sequence[int] | Sequence[Sequence[int]]) -> int:
+        return self.constant(np.array(values, np.int32))
+
     def eight_bit_constant(self, rows: NDArray[np.float32]) -> int:
         """Rounded to 8 bits, with a scale for each row. LiteRT then multiplies by it in integers."""
         scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)) / 127, np.float32(1e-20))
-        levels = rows / scales[:, None]
-        tensor = self.constant(np.rint(levels, out=levels).astype(np.int8))
+        levels = np.empty(rows.shape, np.int8)
+        for level, row, scale in zip(levels, rows, scales, strict=True):
+            level[:] = np.rint(row / scale)
+        tensor = self.constant(levels)
         self._tensors[tensor].quantization = schema.QuantizationParametersT(
             scale=scales, zeroPoint=np.zeros(len(scales), np.int64)
         )

@@ -65,7 +65,7 @@ class _Translation:
             case "Sigmoid":
                 return file.operator("LOGISTIC", [source], shape)
             case "GlobalAveragePool":
-                axes = file.constant(np.array([1, 2], np.int32))
+                axes = file.integers([1, 2])
                 return file.operator(
                     "MEAN", [source, axes], [1, 1, 1, shape[3]], "ReducerOptions", keepDims=True
                 )
@@ -81,7 +81,7 @@ class _Translation:
         if kernel == stride == 1:
             return self._product(source, weights.reshape(outputs, -1), bias, shape)
         if margin and stride > 1:  # LiteRT's own padding would be on two sides only.
-            margins = file.constant(np.array([[0, 0], [margin] * 2, [margin] * 2, [0, 0]], np.int32))
+            margins = file.integers([[0, 0], [margin] * 2, [margin] * 2, [0, 0]])
             source = file.operator(
                 "PAD", [source, margins], [1, rows + 2 * margin, columns + 2 * margin, channels]
             )
@@ -98,11 +98,12 @@ class _Translation:
     def _dense(self, layer: Layer, source: int) -> int:
         weights = self._constants[layer.inputs[1]]
         weights, bias = self._normalized(layer, weights if layer.attributes.get("transB") else weights.T)
-        channels = self._file.shape(source)[-1]
-        channels_last = weights.reshape(len(bias), channels, -1).transpose(0, 2, 1).reshape(len(bias), -1)
-        size = [1, channels_last.shape[1]]
-        flat = self._file.operator("RESHAPE", [source, self._file.constant(np.array(size, np.int32))], size)
-        return self._product(flat, channels_last, bias, [1, len(bias)])
+        file, shape = self._file, self._file.shape(source)
+        if len(shape) == 4:  # The weights expect the values in ONNX's order.
+            order, size = [0, 3, 1, 2], [1, weights.shape[1]]
+            turned = file.operator("TRANSPOSE", [source, file.integers(order)], [shape[i] for i in order])
+            source = file.operator("RESHAPE", [turned, file.integers(size)], size)
+        return self._product(source, weights, bias, [1, len(bias)])
 
     def _product(self, source: int, weights: Weights, bias: Weights, shape: list[int]) -> int:
         file = self._file
@@ -119,7 +120,9 @@ class _Translation:
         if (normalization := self._normalizations.pop(layer.output, None)) is None:
             return weights, bias
         scale, shift = self._scale_and_shift(normalization)
-        return weights * scale.reshape(-1, *[1] * (weights.ndim - 1)), bias * scale + shift
+        weights = np.require(weights, requirements="W")  # SFace's are too large to copy without need.
+        weights *= scale.reshape(-1, *[1] * (weights.ndim - 1))
+        return weights, bias * scale + shift
 
     def _scale_and_shift(self, normalization: Layer) -> tuple[Weights, Weights]:
         gain, offset, mean, variance = (self._constants[name] for name in normalization.inputs[1:])
