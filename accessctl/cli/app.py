@@ -17,6 +17,7 @@ from accessctl.cli import (
     bench_reports,
     bench_speed,
     cards,
+    database,
     door,
     enroll,
     faces,
@@ -91,6 +92,7 @@ app.add_typer(invitations.app, name="invitations")
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(admin.app, name="admin")
 app.add_typer(model.app, name="model")
+app.add_typer(database.app, name="database")
 app.add_typer(bench.app, name="bench")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 
 from accessctl.config.door import DoorSettings
@@ -39,10 +39,14 @@ def examine(site: Site) -> Iterator[Finding]:
     try:
         site.db.verify()
         yield Finding("database", Status.OK, f"sound; people enrolled: {len(people.everybody(site))}")
+        yield from _server(site)
         yield _clock(site)
         yield from (_new_door(door_id) for door_id, answer in rules.sharing(site).items() if answer is None)
     except UserError as error:
-        yield Finding("database", Status.FAILED, str(error), f"backups are in {site.settings.backups.folder}")
+        fix = f"backups are in {site.settings.backups.folder}"
+        if site.database_url:
+            fix = f"check the server and its address, as in docs/postgresql.md; {fix}"
+        yield Finding("database", Status.FAILED, str(error), fix)
     with ExitStack() as alone:
         try:
             alone.enter_context(site.exclusive(""))
@@ -50,6 +54,14 @@ def examine(site: Site) -> Iterator[Finding]:
             yield from _running_service(site)
             return
         yield from _devices(site)
+
+
+def _server(site: Site) -> Iterator[Finding]:
+    if site.database_url:
+        from accessctl.service import database_checks
+
+        with closing(site.storage.server(site.database_url)) as server:
+            yield from database_checks.of_server(server)
 
 
 def _permissions(site: Site) -> Finding:

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from accessctl import shipped
-from accessctl.config.database import url_in
 from accessctl.config.file import doors_in, read_toml
-from accessctl.errors import NotFoundError, StoreError, UserError
+from accessctl.errors import NotFoundError, UserError
 from accessctl.policy.clock import ClockWatch
+from accessctl.site.storage import Storage
 
 if TYPE_CHECKING:
     from accessctl.config.settings import Settings
@@ -37,7 +37,7 @@ class Site:
         self.network_folder = self.folder / "models" / "published"
         self.membership_file = self.gallery_folder / "host.json"
         self.terms_file = self.gallery_folder / "terms.json"
-        self._marker = self.gallery_folder / "had-a-database"
+        self.storage = Storage(self.config_file, self.database_file)
         self.clock = ClockWatch()
         try:
             self.is_new = not self.config_file.exists()
@@ -87,26 +87,18 @@ class Site:
     @cached_property
     def database_url(self) -> str | None:
         """The address of the site's PostgreSQL database, which is a secret. None if it uses SQLite."""
-        try:
-            config = read_toml(self.config_file)
-        except (UserError, OSError):
-            if self._marker.exists() and not self.database_file.exists():
-                raise
-            return None
-        return url_in(config, self.config_file)
+        return self.storage.read_url()
 
     @cached_property
     def db(self) -> "Database":
-        database = self._open_server(self.database_url) if self.database_url else self._open_file()
-        if not self._marker.exists():
-            self._marker.touch(0o600)
+        database = self.storage.open(self.database_url, self.back_up_before_migrating)
         self._add_first_doors(database)
         return database
 
     @property
     def has_data(self) -> bool:
         """Whether the site has a database, or has had one and lost it."""
-        return self._marker.exists() or self.database_file.exists()
+        return self.storage.has_data
 
     @property
     def id(self) -> str:
@@ -149,23 +141,10 @@ class Site:
                 raise UserError(f"accessctl is already running on {self.folder}. {otherwise}") from None
             yield
 
-    def _open_file(self) -> "Database":
-        from accessctl.store.sqlite import SqliteDatabase
+    def back_up_before_migrating(self, database: "Database") -> None:
+        from accessctl.site.upkeep.backup import back_up_before_migrating
 
-        # A lost database must not pass for a new site, with no lockdown and nothing worth backing up.
-        if self._marker.exists() and not (self.database_file.exists() and self.database_file.stat().st_size):
-            raise StoreError(
-                f"The database {self.database_file} is missing or empty. Restore a backup or, "
-                f"to start again with nobody enrolled, delete {self._marker}."
-            )
-        return SqliteDatabase(self.database_file, self._back_up_before_migrating)
-
-    def _open_server(self, url: str) -> "Database":
-        from accessctl.store.postgres import PostgresDatabase
-
-        database = PostgresDatabase(url)
-        database.migrate(self._back_up_before_migrating)
-        return database
+        back_up_before_migrating(self, database)
 
     def _add_first_doors(self, database: "Database") -> None:
         from accessctl.store import doors
@@ -178,11 +157,6 @@ class Site:
             door_ids = doors_in(read_toml(self.config_file))
             with database.write() as connection:
                 doors.add_first_doors(connection, door_ids)
-
-    def _back_up_before_migrating(self, database: "Database") -> None:
-        from accessctl.site.upkeep.backup import back_up_before_migrating
-
-        back_up_before_migrating(self, database)
 
     def _lay_out(self) -> None:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)

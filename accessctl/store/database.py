@@ -29,6 +29,10 @@ class Database(ABC):
         """
 
     @abstractmethod
+    def alone(self, job: str) -> AbstractContextManager[bool]:
+        """Keep every other service from this job. Gives False if one of them is already doing it."""
+
+    @abstractmethod
     def clear_traces(self, timeout: float = 30) -> bool:
         """Clear what deleted rows have left behind. False if a reader still needs it after ``timeout``."""
 
@@ -54,5 +58,10 @@ class Database(ABC):
         if revision != migrations.known_revisions()[-1]:
             if revision and before:
                 before(self)
-            with self.write() as connection:
-                migrations.upgrade(connection)
+            # Not in the writer's turn: on a slow machine, this takes longer than other writers wait.
+            migrations.load()
+            self._upgrade()
+
+    @abstractmethod
+    def _upgrade(self) -> None:
+        """Run the migrations in one writer's transaction."""

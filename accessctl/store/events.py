@@ -192,7 +192,9 @@ def page(
     order = [events.c.number] if wanted == EVERYTHING else [events.c.time, events.c.number]
     query = _filtered(wanted).order_by(*(column if oldest_first else column.desc() for column in order))
     if beyond is not None:
-        last = connection.execute(select(*order).where(events.c.number == beyond)).first()
+        place = select(*order).where(events.c.number == beyond)
+        # Retention goes by time, and a host's events can arrive late, so numbers may have gaps anywhere.
+        last = (beyond,) if wanted == EVERYTHING else connection.execute(place).first()
         if last is None:
             # Retention took it, and all older ones with it.
             return page(connection, wanted, limit, oldest_first=True) if oldest_first else []

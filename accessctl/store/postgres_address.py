@@ -1,14 +1,20 @@
 """The address of a PostgreSQL database: connecting to it, and saying plainly why that failed."""
 
 import ipaddress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
+from psycopg.adapt import Buffer, Loader
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import StrDumperUnknown
 
 from accessctl.config.database import EXPECTED, checked_url
 from accessctl.errors import StoreError, UserError
+
+ANSWER_TIMEOUT = 15.0
+"""How long a statement may go unanswered, in seconds, before the server is taken to have hung."""
 
 _DEFAULTS = {
     "application_name": "accessctl",
@@ -44,6 +50,36 @@ class _TextDumper(StrDumperUnknown):
         return super().dump(storable(obj))
 
 
+class _NumberLoader(Loader):
+    """The sum of whole numbers is a whole number, as on SQLite, and not a ``Decimal``."""
+
+    def load(self, data: Buffer) -> float:
+        return int(digits) if (digits := bytes(data)).lstrip(b"-").isdigit() else float(digits)
+
+
+class ServerConnection(psycopg.Connection[Any]):
+    """Gives up on a server that has hung. Its system still answers TCP's keepalives, so they do not."""
+
+    _is_unhurried = False
+
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        self._is_unhurried = True
+        try:
+            yield
+        finally:
+            self._is_unhurried = False
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        if timeout is not None or self._is_unhurried:
+            return super().wait(gen, interval, timeout)
+        try:
+            return super().wait(gen, interval, ANSWER_TIMEOUT)
+        except psycopg.errors._WaitTimeout:
+            self.pgconn.finish()
+            raise psycopg.OperationalError(f"no answer for {ANSWER_TIMEOUT:.0f} seconds") from None
+
+
 def storable(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
@@ -54,6 +90,9 @@ class ServerAddress:
     def __init__(self, url: str) -> None:
         try:
             given = {name: str(value) for name, value in conninfo_to_dict(checked_url(url)).items()}
+            # Without its host, an address has its password where the port should be.
+            for port in filter(None, given.get("port", "").split(",")):
+                int(port)
         except (ValueError, psycopg.Error):
             # The library's message quotes the address.
             raise UserError(
@@ -64,15 +103,19 @@ class ServerAddress:
         # By itself, libpq would believe any server, and go without TLS if that one asked it to.
         tls = {} if self.is_local else {"sslmode": "verify-full"}
         self.parameters: dict[str, Any] = _DEFAULTS | tls | given | {"client_encoding": "UTF8"}
+        self.verifies_server = self.parameters.get("sslmode") in ("verify-ca", "verify-full")
 
     def __str__(self) -> str:
         name, host = self.parameters.get("dbname", ""), self.parameters.get("host") or "this machine"
         return f"{name} on {host}".lstrip()
 
-    def connect(self) -> psycopg.Connection[Any]:
+    def connect(self) -> ServerConnection:
         """Each statement commits by itself, unless it follows a BEGIN."""
-        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self.parameters)
+        connection = ServerConnection.connect(autocommit=True, prepare_threshold=None, **self.parameters)
+        # A server can be set to round the numbers that it sends.
+        connection.execute("SET extra_float_digits = 1")
         connection.adapters.register_dumper(str, _TextDumper)
+        connection.adapters.register_loader("numeric", _NumberLoader)
         return connection
 
     def failure(self, error: BaseException | None) -> StoreError | None:

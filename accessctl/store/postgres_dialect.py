@@ -22,14 +22,10 @@ class _Types(PGTypeCompiler):
         return 'VARCHAR COLLATE "C"' if isinstance(options.get("type_expression"), Column) else "VARCHAR"
 
 
-class _WideInteger(BigInteger):
-    render_bind_cast = True
-
-
 class Dialect(PGDialect_psycopg):
     supports_statement_cache = True
     type_compiler_cls = _Types
-    colspecs = {**PGDialect_psycopg.colspecs, Integer: _WideInteger}  # noqa: RUF012
+    colspecs = {**PGDialect_psycopg.colspecs, Integer: BigInteger}  # noqa: RUF012
 
 
 registry.register("postgresql.accessctl", __name__, "Dialect")

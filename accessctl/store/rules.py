@@ -89,7 +89,7 @@ def set_groups(connection: Connection, person_id: str, group_ids: Collection[str
 
 
 def all_rules(connection: Connection) -> list[Rule]:
-    rows = connection.execute(select(rules).order_by(rules.c.door, rules.c.hours))
+    rows = connection.execute(select(rules).order_by(rules.c.door.nulls_first(), rules.c.hours))
     return [Rule(row.id, row.group_id, row.door, Hours.parse(row.hours), row.on_holidays) for row in rows]
 
 

@@ -5,13 +5,13 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import Connection, QueuePool, create_engine, exc
 
 from accessctl.errors import StoreError
-from accessctl.store import database
+from accessctl.store import database, migrations
 from accessctl.store.database import Database
 from accessctl.store.schema import PAGE_BYTES
 
@@ -27,8 +27,14 @@ _CAUSES = {
 
 
 class SqliteDatabase(Database):
-    def __init__(self, path: Path, before_migrating: Callable[[Database], None] | None = None) -> None:
-        """Open the database, creating or migrating it as needed. A new one needs no ``before_migrating``."""
+    def __init__(
+        self,
+        path: Path,
+        before_migrating: Callable[[Database], None] | None = None,
+        revision: str | None = None,
+    ) -> None:
+        """Open the file, making or migrating it as needed. ``revision`` makes a new one in an old format."""
+        self._revision = revision or "head"
         self.path = path.absolute()
         if not path.exists():
             # SQLite gives its journal the permissions of this file.
@@ -54,15 +60,19 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        if not self.path.exists():
-            # Open connections would go on writing to the deleted file.
-            raise self._failure(sqlite3.SQLITE_CANTOPEN)
         with self._sole_writer(), self._connection() as connection:
+            if not self.path.exists():
+                # Open connections would go on writing to the deleted file.
+                raise self._failure(sqlite3.SQLITE_CANTOPEN)
             # Decide on what the file holds, so that cached pages cannot hide damage to it.
             connection.exec_driver_sql("PRAGMA shrink_memory")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+
+    def alone(self, job: str) -> AbstractContextManager[bool]:
+        """Only one service can run on a site's folder."""
+        return nullcontext(True)
 
     def clear_traces(self, timeout: float = 30) -> bool:
         """Move the journal into the database and cut it to nothing, unless readers keep it in use."""
@@ -91,6 +101,10 @@ class SqliteDatabase(Database):
     def close(self) -> None:
         self._engine.dispose()
 
+    def _upgrade(self) -> None:
+        with self.write() as connection:
+            migrations.upgrade(connection, self._revision)
+
     def _checkpoint(self, connection: Connection) -> bool:
         with self._sole_writer():
             return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
@@ -103,7 +117,11 @@ class SqliteDatabase(Database):
         one after another commit. The lock is on the folder, since closing any descriptor of the file itself
         would drop SQLite's own locks.
         """
-        folder, give_up = os.open(self.path.parent, os.O_RDONLY), time.monotonic() + database.BUSY_TIMEOUT
+        try:
+            folder = os.open(self.path.parent, os.O_RDONLY)
+        except FileNotFoundError:
+            raise self._failure(sqlite3.SQLITE_CANTOPEN) from None
+        give_up = time.monotonic() + database.BUSY_TIMEOUT
         try:
             while not _try_lock(folder):
                 if time.monotonic() > give_up:

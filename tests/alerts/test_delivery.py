@@ -1,9 +1,7 @@
 """Alerts on their way through Apprise, to servers on this machine."""
 
 import json
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 
@@ -21,6 +19,7 @@ from accessctl.store import database
 from accessctl.store.events import Event, Kind, Outcome
 from tests.rigs.doorway import doorway
 from tests.rigs.mail import mail_server
+from tests.rigs.stored import locked_by_another_program
 from tests.rigs.web import WebDevice
 from tests.support import wait_until
 
@@ -137,8 +136,7 @@ def test_an_alarm_gets_out_once_while_the_database_cannot_be_written(site, phone
     monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)
     channels.add(site, COMMAND_LINE, "Duty", phone.url)
     route, forced = Round(site), Event("front", Kind.ALARM, Outcome.ALARM, "forced", decided_by="forced")
-    with closing(sqlite3.connect(site.db.path)) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with locked_by_another_program(site):
         route.courier.tell_unlogged(forced)
         route.after(0)
     log.record(site, forced)

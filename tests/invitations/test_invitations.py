@@ -22,6 +22,7 @@ from accessctl.site.site import Site
 from accessctl.site.upkeep import backup, restore
 from tests.faces import STRANGER, face
 from tests.invitations.invited import ADDRESS, invite, send_selfies
+from tests.rigs.stored import stored_bytes
 
 ENROLLER = Actor("Eve", Role.ENROLLER)
 
@@ -32,7 +33,7 @@ def states(site):
 
 def is_on_disk(site, photo):
     piece = portraits.jpeg_of(portraits.pack(face(*photo)))[2000:2064]
-    return any(piece in path.read_bytes() for path in site.gallery_folder.glob("accessctl.db*"))
+    return piece in stored_bytes(site)
 
 
 def test_selfies_are_no_faces_until_an_admin_approves(site):
@@ -69,7 +70,7 @@ def test_a_link_works_once_even_if_it_is_sent_twice_at_once(site):
     with ThreadPoolExecutor(4) as pool:
         tries = [pool.submit(answers.agree, site, secret, [bytes([number])]) for number in range(4)]
     assert sum(one.exception() is None for one in tries) == links.latest_of(site, "Ada").selfies == 1
-    assert secret.encode() not in b"".join(path.read_bytes() for path in site.gallery_folder.glob("*.db*"))
+    assert secret.encode() not in stored_bytes(site)
 
 
 def test_a_link_ends_when_it_expires_is_replaced_revoked_or_declined(site):

@@ -22,6 +22,7 @@ from accessctl.site.upkeep import backup
 from accessctl.site.upkeep.restore import restore
 from accessctl.store.schema import PAGE_BYTES
 from tests.faces import photo_path
+from tests.rigs.stored import stored_bytes
 
 
 @pytest.fixture
@@ -56,13 +57,14 @@ def test_restoring_undoes_no_erasure_suspension_or_lockdown_and_can_be_undone(en
     modes.set_mode(site, COMMAND_LINE, "front", Mode.LOCKDOWN)
     people.add(site, COMMAND_LINE, "Later")
     set_aside = restore(site, COMMAND_LINE, saved).set_aside
-    assert b"ORL 5" not in site.database_file.read_bytes()
+    assert b"ORL 5" not in stored_bytes(site)
     assert [(p.name, p.suspended) for p in people.everybody(site)] == [("ORL 10", False), ("ORL 6", True)]
     assert modes.mode_of(site, "front") is Mode.LOCKDOWN
     restore(site, COMMAND_LINE, set_aside)
     assert "Later" in names(site)
 
 
+@pytest.mark.sqlite_only
 def test_erasures_hold_even_when_the_database_is_destroyed(enrolled_site, saved):
     erasure.erase(enrolled_site, COMMAND_LINE, people.named(enrolled_site, "ORL 5").id)
     enrolled_site.close()
@@ -83,6 +85,7 @@ def test_restoring_brings_back_no_old_pin_or_later_last_day(site, tmp_path):
 
 
 @pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+@pytest.mark.sqlite_only
 def test_a_lost_database_does_not_pass_for_a_new_site(enrolled_site, saved, lose):
     enrolled_site.close()
     lose(enrolled_site.database_file)
@@ -127,9 +130,10 @@ def test_restoring_waits_for_the_service_to_be_stopped(enrolled_site, saved):
 def test_a_backup_overwrites_only_a_backup(enrolled_site, saved):
     backup.back_up(enrolled_site, COMMAND_LINE, saved)
     with pytest.raises(UserError, match="not a backup"):
-        backup.back_up(enrolled_site, COMMAND_LINE, enrolled_site.database_file)
+        backup.back_up(enrolled_site, COMMAND_LINE, enrolled_site.config_file)
 
 
+@pytest.mark.sqlite_only
 def test_any_damage_to_a_backup_is_named(enrolled_site, saved):
     """The ZIP file's directory is at its end. A wrong offset there makes a seek fail with EINVAL."""
     whole = saved.read_bytes()
@@ -148,7 +152,7 @@ def test_a_removed_photo_stays_removed(enrolled_site, saved):
     portrait = photos.portrait(enrolled_site, removed.id)
     photos.remove(enrolled_site, COMMAND_LINE, person.id, removed.id)
     result = restore(enrolled_site, COMMAND_LINE, saved)
-    assert portrait[-600:] not in enrolled_site.database_file.read_bytes()
+    assert portrait[-600:] not in stored_bytes(enrolled_site)
     assert photos.of_person(enrolled_site, person.id) == kept
     assert (result.locked_down, result.remarks) == (False, [])
     assert modes.mode_of(enrolled_site, "front") is Mode.NORMAL
@@ -172,6 +176,7 @@ def damage(site, table):
 @pytest.mark.parametrize(
     "table", ["events", "faces", "people", "doors", "tokens", "admins", "alembic_version"]
 )
+@pytest.mark.sqlite_only
 def test_restoring_over_a_damaged_page_keeps_what_can_be_read_or_locks_down(site, tmp_path, table):
     site.config_file.write_text("[doors.front]\n[doors.back]")
     person = people.add(site, COMMAND_LINE, "A")
@@ -228,6 +233,7 @@ def test_a_config_that_was_edited_since_stays_and_the_difference_is_named(site, 
     assert "back" in (site.folder / "config.from-backup.toml").read_text()
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("config", ["[doors.front", 'backups.folder = "unmounted/disk"', "typo = 1"])
 def test_a_faulty_config_does_not_block_a_restore(enrolled_site, saved, config):
     enrolled_site.config_file.write_text(config)

@@ -17,6 +17,7 @@ from accessctl.site.people import people, pins, rules
 from accessctl.site.site import Site
 from accessctl.store import events
 from accessctl.store.events import Outcome, Relay
+from tests.rigs.stored import stored_bytes
 
 
 @pytest.fixture
@@ -119,4 +120,4 @@ def test_a_pin_names_its_holder_and_is_stored_only_as_a_hash(site, member):
     pins.revoke_pin(site, COMMAND_LINE, other.id)
     assert pins.holder_of(site, second) is None
     site.close()
-    assert first.encode() not in site.database_file.read_bytes()
+    assert first.encode() not in stored_bytes(site)

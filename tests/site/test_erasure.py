@@ -2,6 +2,8 @@ import random
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from accessctl.actor import COMMAND_LINE
 from accessctl.policy.request import AccessRequest, Way
 from accessctl.site import log
@@ -9,10 +11,13 @@ from accessctl.site.doors import decisions
 from accessctl.site.people import erasure, people
 from accessctl.store import events, faces
 from accessctl.store import people as stored_people
+from tests.rigs.stored import stored_bytes
 
 
 def on_disk(site):
-    return b"".join(path.read_bytes() for path in site.folder.rglob("*") if path.is_file())
+    return b"".join(path.read_bytes() for path in site.folder.rglob("*") if path.is_file()) + stored_bytes(
+        site
+    )
 
 
 def test_no_name_face_or_template_stays_in_any_file(site):
@@ -53,6 +58,7 @@ def test_log_entries_stay_without_their_owner_or_pictures(site):
     assert b"their picture" not in on_disk(site)
 
 
+@pytest.mark.sqlite_only
 def test_a_journal_that_a_reader_keeps_in_use_is_not_called_empty(site):
     people.add(site, COMMAND_LINE, "A")
     with closing(sqlite3.connect(site.database_file)) as reader:

@@ -6,6 +6,7 @@ from accessctl.actor import COMMAND_LINE as ADMIN
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site.people import erasure, people
 from accessctl.site.people.identity import AmbiguousError
+from tests.rigs.stored import stored_bytes
 
 
 def test_namesakes_are_told_apart_by_id(site):
@@ -79,3 +80,4 @@ def test_erasure_leaves_no_member_id_or_email_address(site):
     people.change(site, ADMIN, person.id, member_id="third-mark", email="fourth-mark@example.org")
     erasure.erase(site, ADMIN, person.id)
     assert not any(b"-mark" in file.read_bytes() for file in site.gallery_folder.iterdir())
+    assert b"-mark" not in stored_bytes(site)

@@ -20,6 +20,7 @@ from accessctl.site.upkeep import backup, retention
 from accessctl.site.upkeep.restore import restore
 from accessctl.store import faces
 from accessctl.store.events import EVERYTHING, Event, Kind, Outcome
+from tests.rigs.stored import stored_bytes
 
 START = datetime(2030, 1, 1, 4, 15, tzinfo=UTC)
 CONFIG = 'time_zone = "UTC"\nretention.expired_people_days = 20\n'
@@ -69,7 +70,7 @@ def test_a_ban_outlives_the_photos_so_that_no_roster_adds_the_person_afresh(site
     (kept,) = people.everybody(site)
     assert (kept.suspended, kept.faces, retention.announced_erasures(site)) == (True, 0, [])
     assert erasure.erased_ids(site.gallery_folder) == {face}
-    assert b"a portrait" not in site.database_file.read_bytes()
+    assert b"a portrait" not in stored_bytes(site)
 
 
 def test_a_restore_forgets_no_ban_on_somebody_who_joined_after_the_backup(site, tmp_path):

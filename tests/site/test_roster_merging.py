@@ -13,6 +13,7 @@ from accessctl.site.people import erasure, people, rules
 from accessctl.site.people.roster import merge
 from accessctl.site.people.roster.plan import Options
 from accessctl.site.people.roster.sheet import read_sheet
+from tests.rigs.stored import stored_bytes
 
 CLEAN = "Name,Groups,Valid until,Suspended\nZoë Å,Staff,2027-03-31,no\nB B,,2027-02-01,yes\n"
 
@@ -195,4 +196,4 @@ def test_the_audit_log_says_what_changed_but_holds_nothing_that_erasure_would_mi
     apply(site, "ID,Name,Email,Status\nmark1,Ann mark4,mark5@example.org,Lapsed")
     assert audit.latest(site, ADMIN, 2)[1].detail == "name; email; membership: current → lapsed"
     erasure.erase(site, ADMIN, people.named(site, "mark1").id)
-    assert not any(b"mark%d" % n in site.database_file.read_bytes() for n in range(1, 6))
+    assert not any(b"mark%d" % n in stored_bytes(site) for n in range(1, 6))

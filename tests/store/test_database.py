@@ -1,25 +1,21 @@
-import importlib
-import pkgutil
-import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, inspect
 
-from accessctl import store
 from accessctl.errors import StoreError, UserError
 from accessctl.store import admins, database, migrations, people, rules
 from accessctl.store.schema import metadata
 from accessctl.store.sqlite import SqliteDatabase
+from tests.rigs.stored import locked_by_another_program
 
 
 def test_the_migrations_build_exactly_the_schema(site):
-    for module in pkgutil.iter_modules(store.__path__, "accessctl.store."):
-        importlib.import_module(module.name)
     with site.db.read() as connection:
+        assert {*inspect(connection).get_table_names()} == {*migrations.table_names(), migrations.TABLE}
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
@@ -42,8 +38,9 @@ def test_every_earlier_format_opens_whole(tmp_path, revision):
 def test_a_newer_database_is_refused(site):
     with site.db.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    site.close()
     with pytest.raises(UserError, match="newer accessctl"):
-        SqliteDatabase(site.database_file)
+        site.db.verify()
 
 
 def test_a_failed_transaction_leaves_nothing(site):
@@ -57,18 +54,18 @@ def test_a_failed_transaction_leaves_nothing(site):
 def test_a_locked_database_says_so(site, monkeypatch):
     monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)
     db = site.db
-    with closing(sqlite3.connect(site.database_file)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        with pytest.raises(StoreError, match="locked"), db.write():
-            pass
+    with locked_by_another_program(site), pytest.raises(StoreError, match="locked"), db.write():
+        pass
 
 
+@pytest.mark.sqlite_only
 def test_a_damaged_database_says_so(site):
     site.database_file.write_bytes(b"not a database" * 100)
     with pytest.raises(StoreError, match="restore a backup"):
         SqliteDatabase(site.database_file)
 
 
+@pytest.mark.sqlite_only
 def test_no_checkpoint_runs_while_another_connection_writes(site, monkeypatch):
     """That race can lose a commit in SQLite up to 3.51.2."""
     monkeypatch.setattr(database, "BUSY_TIMEOUT", 0.01)

@@ -16,7 +16,9 @@ from accessctl.errors import UserError
 from accessctl.published import NETWORKS
 from accessctl.site.people import erasure
 from accessctl.site.site import Site, written_whole
+from accessctl.site.upkeep import configs
 from accessctl.store.database import Database
+from accessctl.store.sqlite import SqliteDatabase
 
 FORMAT = 1
 
@@ -39,7 +41,7 @@ def write(site: Site, database: Database, target: Path) -> None:
             leftover.unlink()
         with scratch_folder(site) as scratch, written_whole(target) as partial:
             database.copy_to(scratch / DATABASE)
-            _pack(site, scratch / DATABASE, partial)
+            _pack(site, scratch / DATABASE, partial, not isinstance(database, SqliteDatabase))
     except OSError as error:
         raise UserError(f"The backup {target} cannot be written: {error.strerror}.") from None
 
@@ -62,6 +64,11 @@ def unpack(source: Path, folder: Path) -> None:
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.ENOSPC, errno.EIO, errno.EROFS):
             raise UserError(f"{source} cannot be unpacked: {error.strerror}. Nothing was changed.") from None
         raise UserError(f"{source} is damaged or is not an accessctl backup. Nothing was changed.") from None
+
+
+def is_from_server(unpacked: Path) -> bool:
+    """Whether the site kept its records on PostgreSQL. Its backup is an SQLite file all the same."""
+    return bool(json.loads((unpacked / _MANIFEST).read_bytes()).get("from_server"))
 
 
 def automatic_name(suffix: str) -> str:
@@ -99,11 +106,12 @@ def remove_scratch(site: Site) -> None:
             shutil.rmtree(path, ignore_errors=True)
 
 
-def _pack(site: Site, database_copy: Path, target: Path) -> None:
+def _pack(site: Site, database_copy: Path, target: Path, from_server: bool) -> None:
     with zipfile.ZipFile(target, "w", strict_timestamps=False) as archive:
-        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "made": datetime.now(UTC).isoformat()}))
+        manifest = {"format": FORMAT, "made": datetime.now(UTC).isoformat(), "from_server": from_server}
+        archive.writestr(_MANIFEST, json.dumps(manifest))
         archive.write(database_copy, DATABASE)
-        archive.write(site.config_file, CONFIG)
+        archive.writestr(CONFIG, configs.for_backup(site.config_file))
         archive.writestr(erasure.LEDGER, "\n".join(erasure.erased_ids(site.gallery_folder)))
         for path in sorted(site.model_folder.rglob("*")):
             archive.write(path, Path(MODELS) / path.relative_to(site.model_folder))

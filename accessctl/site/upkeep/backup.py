@@ -2,6 +2,7 @@
 
 import logging
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from accessctl.actor import SERVICE, Actor, Role
@@ -10,6 +11,7 @@ from accessctl.site import audit
 from accessctl.site.doors import clock
 from accessctl.site.site import Site
 from accessctl.site.upkeep import archive, retention
+from accessctl.store import postgres_tables
 from accessctl.store.database import Database
 
 _DAYS_WHEN_OFF = 7
@@ -56,3 +58,12 @@ def back_up_nightly(site: Site) -> None:
         audit.note(site, SERVICE, "deleted old backups", detail=", ".join(sorted(path.name for path in old)))
     for path in old:
         path.unlink(missing_ok=True)
+    if days and site.database_url:
+        _drop_replaced_tables(site, datetime.now(UTC) - timedelta(days=days))
+
+
+def _drop_replaced_tables(site: Site, before: datetime) -> None:
+    """No erasure reaches what a restore set aside on the server, so it is kept no longer than a backup."""
+    with site.db.write() as connection:
+        if dropped := postgres_tables.drop_set_aside(connection, before):
+            audit.record(connection, SERVICE, "deleted old backups", detail=", ".join(dropped))

@@ -3,26 +3,24 @@
 import shutil
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
-from accessctl import shipped
 from accessctl.actor import Actor, Role
-from accessctl.config.file import doors_in, read_toml
-from accessctl.config.settings import load_settings
 from accessctl.errors import StoreError, UserError
 from accessctl.published import NETWORKS
 from accessctl.site import audit
 from accessctl.site.invitations import upkeep as invitations
 from accessctl.site.models import networks
 from accessctl.site.people import erasure
-from accessctl.site.site import Site, sync, written_whole
-from accessctl.site.upkeep import archive, salvage
+from accessctl.site.site import Site, sync
+from accessctl.site.upkeep import archive, configs, salvage
 from accessctl.site.upkeep.salvage import Salvage
-from accessctl.store import alert_channels, carry_over, doors
+from accessctl.store import alert_channels, carry_over, doors, postgres_tables
 from accessctl.store.database import Database
+from accessctl.store.migrations import NewerFormatError
 from accessctl.store.sqlite import SqliteDatabase
-
-REPLACED_CONFIG, UNUSED_CONFIG = "config.before-restore.toml", "config.from-backup.toml"
 
 
 @dataclass
@@ -31,6 +29,8 @@ class Restored:
 
     set_aside: Path | None = None
     """Where the data that it replaced was put."""
+    schema_aside: str | None = None
+    """The schema on the server where that data went, if no backup could be made of it."""
     locked_down: bool = False
     """Some withdrawals may have been undone, so every door was put in lockdown."""
     remarks: list[str] = field(default_factory=list)
@@ -42,12 +42,13 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
     result = Restored()
     with site.exclusive("Stop it before restoring."), archive.scratch_folder(site) as scratch:
         archive.unpack(source, scratch)
+        backed_up_doors = configs.doors_of(scratch / archive.CONFIG)
         erased = erasure.erased_ids(site.gallery_folder) | erasure.erased_ids(scratch)
         with closing(_open_sound(scratch / archive.DATABASE, source)) as restored:
             erasure.purge(restored, actor, erased, "again, in a backup that was restored")
-            live, result.set_aside = _retire_live_data(site)
+            live = _retire_server_data(site, result) if site.database_url else _retire_file(site, result)
             with restored.write() as connection:
-                doors.add_first_doors(connection, _doors(scratch / archive.CONFIG))
+                doors.add_first_doors(connection, backed_up_doors)
                 carry_over.end_holds(connection)
                 kept = salvage.carry_over_withdrawals(live, connection) if site.has_data else Salvage()
                 carry_over.restart_expiries(connection)
@@ -56,18 +57,27 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
                 alert_channels.skip_to_end(connection)
                 result.locked_down = bool(kept.unread)
                 if result.locked_down:
-                    for door_id in _doors(site.config_file) | _doors(scratch / archive.CONFIG):
+                    for door_id in configs.doors_of(site.config_file) | backed_up_doors:
                         salvage.lock_down(connection, door_id)
                 detail = source.name + ", in lockdown" * result.locked_down
                 audit.record(connection, actor, "restored a backup", detail=_printable(detail))
             restored.clear_traces()
         erasure.note_erased(site, erased - erasure.erased_ids(site.gallery_folder))
-        result.remarks = _remarks_on(kept) + _settle_config(
+        result.remarks = _remarks_on(kept) + configs.settle(
             site, scratch / archive.CONFIG, kept.is_other_site
         )
         if revoked_links:
             result.remarks.append(f"Invitations that may have been used since were revoked: {revoked_links}.")
-        _install(site, scratch)
+        if archive.is_from_server(scratch) and not site.database_url:
+            result.remarks.append(
+                "The backup is of a site on PostgreSQL. As config.toml names no database, its records are "
+                "now in an SQLite file. To put them on a server, see docs/postgresql.md."
+            )
+        if result.schema_aside:
+            result.remarks.append(
+                f"What it replaced was damaged or newer. It is in the server's schema {result.schema_aside}."
+            )
+        _install(site, scratch, result.schema_aside)
     return result
 
 
@@ -81,23 +91,39 @@ def _open_sound(path: Path, source: Path) -> Database:
     raise UserError(f"The database in {source} is damaged. Nothing was changed.")
 
 
-def _retire_live_data(site: Site) -> tuple[Database | None, Path | None]:
-    """The live database if it opens, and where a copy of it was put."""
+def _retire_file(site: Site, result: Restored) -> Database | None:
+    """Keep a copy of the live database, and give that database if it opens."""
     if not site.database_file.exists():
-        return None, None
+        return None
     live = None
     try:
         live = site.db
         live.verify()
     except StoreError:
-        copy = archive.safety_copy_path(site, ".damaged.db")
+        result.set_aside = archive.safety_copy_path(site, ".damaged.db")
         for part in ("", "-wal"):
             with suppress(FileNotFoundError):
-                shutil.copy(f"{site.database_file}{part}", f"{copy}{part}")
-        return live, copy
-    archive.write(site, live, copy := archive.safety_copy_path(site, ".zip"))
+                shutil.copy(f"{site.database_file}{part}", f"{result.set_aside}{part}")
+        return live
+    result.set_aside = archive.safety_copy_path(site, ".zip")
+    archive.write(site, live, result.set_aside)
     live.clear_traces()
-    return live, copy
+    return live
+
+
+def _retire_server_data(site: Site, result: Restored) -> Database | None:
+    """The same for a server, which must be reachable. Tables that cannot be backed up are to stay on it."""
+    with closing(site.storage.server(site.database_url or "")) as server:
+        if not server.has_tables():
+            return None
+        live = None
+        with suppress(StoreError, NewerFormatError):
+            if server.revision():
+                archive.write(site, live := site.db, copy := archive.safety_copy_path(site, ".zip"))
+                result.set_aside = copy
+    if not result.set_aside:
+        result.schema_aside = postgres_tables.schema_for(datetime.now(UTC))
+    return live
 
 
 def _remarks_on(kept: Salvage) -> list[str]:
@@ -121,62 +147,11 @@ def _remarks_on(kept: Salvage) -> list[str]:
     return remarks
 
 
-def _settle_config(site: Site, backed_up: Path, is_other_site: bool) -> list[str]:
-    """An edited config.toml stays, unless it is damaged, or is a new machine's and lacks something."""
-    own = site.config_file.read_bytes()
-    if own == backed_up.read_bytes():
-        return []
-    if own == shipped.CONFIG.read_bytes():
-        _copy(backed_up, site.config_file)
-        return _config_fault(site)
-    is_damaged, lacking = _read(site.config_file) is None, ", ".join(_lacking(site.config_file, backed_up))
-    if is_damaged or (lacking and (is_other_site or not site.has_data)):
-        _copy(site.config_file, site.folder / REPLACED_CONFIG)
-        _copy(backed_up, site.config_file)
-        why = "could not be read" if is_damaged else f"lacked {lacking}"
-        remark = f"config.toml {why}, so it is now the backup's. The old one is in {REPLACED_CONFIG}."
-    else:
-        _copy(backed_up, site.folder / UNUSED_CONFIG)
-        remark = f"config.toml was kept. The backup's differs, and is in {UNUSED_CONFIG}."
-        remark += f" Only the backup's has {lacking}." if lacking else ""
-    return [remark, *_config_fault(site)]
-
-
-def _lacking(own: Path, backed_up: Path) -> list[str]:
-    """The doors and top-level settings that only the backup's configuration has."""
-    ours, theirs = _read(own) or {}, _read(backed_up) or {}
-    keys = [key for key, value in theirs.items() if value and key != "doors" and not ours.get(key)]
-    return [*(f"the door {door_id}" for door_id in sorted(_doors(backed_up) - _doors(own))), *keys]
-
-
-def _config_fault(site: Site) -> list[str]:
-    try:
-        load_settings(site.config_file)
-    except UserError as error:
-        return [f"The service will not start until this is put right:\n{error}"]
-    return []
-
-
-def _doors(config: Path) -> set[str]:
-    return set(doors_in(_read(config) or {}))
-
-
-def _read(config: Path) -> dict[str, object] | None:
-    with suppress(UserError):
-        return read_toml(config)
-    return None
-
-
-def _copy(source: Path, target: Path) -> None:
-    with written_whole(target) as partial:
-        shutil.copyfile(source, partial)
-
-
 def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _install(site: Site, scratch: Path) -> None:
+def _install(site: Site, scratch: Path, schema_aside: str | None) -> None:
     site.close()
     for path in scratch.rglob("*"):
         path.chmod(0o700 if path.is_dir() else 0o600)
@@ -189,7 +164,23 @@ def _install(site: Site, scratch: Path) -> None:
         shutil.move(site.model_folder, scratch / "replaced-models")
     if (scratch / archive.MODELS).exists():
         shutil.move(scratch / archive.MODELS, site.model_folder)
+    if site.database_url:
+        _install_on_server(site, scratch / archive.DATABASE, schema_aside)
+        return
     for journal in ("-wal", "-shm"):
         Path(f"{site.database_file}{journal}").unlink(missing_ok=True)
     (scratch / archive.DATABASE).replace(site.database_file)
+    site.storage.remember(on_server=False)
     sync(site.gallery_folder)
+
+
+def _install_on_server(site: Site, restored: Path, schema_aside: str | None) -> None:
+    make_room = partial(postgres_tables.set_aside, schema=schema_aside) if schema_aside else None
+    with (
+        closing(site.storage.server(site.database_url or "")) as server,
+        closing(SqliteDatabase(restored)) as file,
+    ):
+        with file.read() as source:
+            server.replace_with(source, make_room=make_room)
+        site.storage.remember(on_server=True)
+        server.clear_traces()

@@ -1,12 +1,21 @@
 """Brings a database to the current schema. Revisions are numbered files in ``versions/``."""
 
+from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from accessctl.errors import UserError
+from accessctl.store.schema import metadata
+
+TABLE = "alembic_version"
+"""Its one row holds the revision."""
 
 _HERE = Path(__file__).parent
+
+
+class NewerFormatError(UserError):
+    """The database is in a format that this accessctl does not know."""
 
 
 def known_revisions() -> list[str]:
@@ -16,16 +25,28 @@ def known_revisions() -> list[str]:
 
 def revision_of(connection: Connection) -> str | None:
     """None for an empty database. One from a newer accessctl is refused."""
-    if not connection.dialect.has_table(connection, "alembic_version"):
+    if not connection.dialect.has_table(connection, TABLE):
         return None
-    stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    stored = connection.exec_driver_sql(f"SELECT version_num FROM {TABLE}").scalar()
     known = known_revisions()
     if stored not in known:
-        raise UserError(
+        raise NewerFormatError(
             f"The database was written by a newer accessctl (format {stored}; this one reads up to "
             f"{known[-1]}). Upgrade accessctl. Nothing was changed."
         )
     return stored
+
+
+def table_names() -> list[str]:
+    """Those of the current schema."""
+    for path in _HERE.parent.glob("*_schema.py"):
+        import_module(f"accessctl.store.{path.stem}")
+    return list(metadata.tables)
+
+
+def load() -> None:
+    """Import Alembic, which takes several times as long as the migrations do."""
+    import_module("alembic.command")
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:

@@ -135,6 +135,7 @@ def test_a_restore_brings_back_nothing_that_was_revoked_erased_or_ended(site, tm
         assert len(cards.held(other, COMMAND_LINE)) == 3 and not modes.state_of(other, "front").is_held
 
 
+@pytest.mark.sqlite_only
 def test_if_revocations_cannot_be_read_a_restore_locks_down(site, tmp_path):
     card = holder(site, "Ann", "1")
     backup.back_up(site, COMMAND_LINE, saved := tmp_path / "saved.zip")
