@@ -88,6 +88,7 @@ LOCKS = (
             _BAUD,
             Field("on", "Bytes that unlock", is_rare=True),
             Field("off", "Bytes that lock", is_rare=True),
+            Field("boot_seconds", "Seconds that it takes to start", "number", is_rare=True),
         ),
         _NO_TIMER,
     ),
@@ -136,6 +137,24 @@ INPUTS = {
         "It starts a scan, at a door that looks at faces only on a press.",
         _BUTTONS,
     ),
+}
+
+_OUTPUTS = (
+    Kind(
+        "gpio", "On a GPIO line", devices.GpioLine, (*_LINE, Field("active_low", "A low line is on", "flag"))
+    ),
+    Kind(
+        "mqtt",
+        "MQTT",
+        devices.MqttOutput,
+        (_TOPIC, Field("on", "Message for on"), Field("off", "Message for off")),
+    ),
+)
+LIGHTS = {
+    "feedback.looking": ("Looking", "It is on while a face is being judged.", _OUTPUTS),
+    "feedback.blink": ("Blink", "It is on while the door waits for a blink.", _OUTPUTS),
+    "feedback.granted": ("Granted", "It is on while the door is unlocked for somebody.", _OUTPUTS),
+    "feedback.refused": ("Refused", "It is on for two seconds after a refusal.", _OUTPUTS),
 }
 
 _HEXADECIMAL = Field("hexadecimal", "It gives numbers in hexadecimal", "flag", is_rare=True)
@@ -200,6 +219,13 @@ ENTRY = (
     Field("visit.smallest_face", "Smallest face", "number", "In pixels from cheek to cheek.", is_rare=True),
     Field("held_open_seconds", "Seconds that it may stand open before an alarm", "number", is_rare=True),
     Field("alarm_when_forced", "Raise an alarm when it opens while locked", "flag", is_rare=True),
+    Field(
+        "api_unlock",
+        "Programs may unlock it and hold it open",
+        "flag",
+        "Every API token that has the admin role is then a key to this door.",
+        is_rare=True,
+    ),
 )
 BROKER = (
     Field("host", "Broker's address", hint="Such as homeassistant.local."),
@@ -207,4 +233,10 @@ BROKER = (
     Field("username", "User name"),
     Field("password", "Broker's password", "password"),
     Field("tls", "It uses TLS", "flag"),
+    Field(
+        "remote_lockdown",
+        "Home Assistant may start a lockdown",
+        "flag",
+        "So may whoever else can publish to the broker. Only an admin can end it.",
+    ),
 )

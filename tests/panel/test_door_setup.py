@@ -118,7 +118,7 @@ def test_a_replaced_relay_is_switched_off_and_a_lockdown_stays(panel, installer)
 
 
 def test_settings_that_a_form_does_not_show_are_kept(site):
-    others = 'api_unlock = true  # for the booking system\nhold_open = ["Sun  03:00-03:01"]'
+    others = 'camera_size = [800, 600]  # the most that it gives\nhold_open = ["Sun  03:00-03:01"]'
     with running(site, others) as panel:
         installer, before = Installer(panel), site.config_file.read_text()
         shown = ENTRY | {"hold_open": "Sun 03:00-03:01", "visit.smallest_face": "48"}
@@ -208,6 +208,41 @@ def test_mqtt_devices_are_set_up_and_tested_without_a_restart(panel, installer):
         other.publish("exit", "ON")
         wait_until(lambda: "ON" in other.heard.get("relay", []))
         assert client.heard["relay"].count("ON") == 1
+
+
+def test_lights_are_set_up_and_removed_and_then_the_broker_too(site):
+    port, topic = free_port(), {"topic": "light", "off": "off"}
+    lights = device("feedback.granted", "mqtt", **topic, on="green")
+    lights |= device("feedback.refused", "mqtt", **topic, on="red")
+    with mosquitto(port), mqtt_client(port) as client, running(site) as panel:
+        installer = Installer(panel)
+        installer.save("broker", host="127.0.0.1", port=port, remote_lockdown="on")
+        assert site.settings.mqtt.remote_lockdown and not site.settings.mqtt.remote_unlock
+        installer.save("front/lights", **lights)
+        assert 'value="green"' in installer.page("lights")
+        wait_until(
+            lambda: installer.client.do("/doors/front/lock/test") and "green" in client.heard.get("light", [])
+        )
+
+        button = device("exit_button", "mqtt", topic="light", on="red")
+        assert "the same connection" in installer.refusal("front/inputs", **button)
+        assert "of a lock" in installer.refusal("front/lock", **device("lock", "mqtt", topic="light"))
+        order = device("feedback.looking", "mqtt", topic="accessctl/doors/front/unlock", on="UNLOCK")
+        assert "own topics" in installer.refusal("front/lights", **order)
+
+        assert "First remove those of Front" in installer.refusal("broker/remove")
+        installer.save("front/lights")
+        installer.save("broker/remove")
+        assert "mqtt" not in installer.config and installer.audited() == "removed the MQTT broker: mqtt"
+        wait_until(lambda: client.heard["accessctl/status"][-1] == "offline")
+
+
+def test_the_api_is_let_unlock_a_door_and_stopped_again(panel, installer):
+    script = panel.script()
+    for ticked, status in ({"api_unlock": "on"}, 204), ({}, 403):
+        installer.save("front/entry", **ENTRY | ticked)
+        assert installer.audited().endswith("front.api_unlock")
+        assert script.post("/api/v1/doors/front/unlock").status_code == status
 
 
 def test_a_relay_that_is_left_behind_on_another_broker_is_pointed_out(site):

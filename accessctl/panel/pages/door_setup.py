@@ -1,6 +1,6 @@
 """Adding a door, and setting up its camera, lock and inputs, each with a test."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 from urllib.parse import quote
 
@@ -25,7 +25,7 @@ from accessctl.site.doors.setup.draft import Draft, InvalidSettingError
 from accessctl.site.people import rules
 from accessctl.site.upkeep import checklist
 
-STEPS = ("camera", "picture", "lock", "inputs", "cards", "entry")
+STEPS = ("camera", "picture", "lock", "inputs", "lights", "cards", "entry")
 _WEBCAM_SIZES = {"640x480": [640, 480], "1280x720": [1280, 720], "1920x1080": [1920, 1080]}
 
 pages = Blueprint("door_setup", __name__, url_prefix="/doors")
@@ -90,6 +90,7 @@ def edit(door_id: str, step: str) -> str:
         source=_source_of(door),
         lock=door_checks.of_running_lock(door, service.alarms),
         inputs=list(door_checks.of_inputs(door, service.alarms)),
+        alarms={alarm.name: alarm.message for alarm in service.alarms.active() if alarm.door == door_id},
         tap=next((event for event in reversed(recent) if event.kind is log.Kind.CARD), None),
         new_doors=[door_id] if rules.sharing(site).get(door_id) is None else [],
     )
@@ -164,18 +165,13 @@ def test_lock(door_id: str) -> str:
 @pages.post("/<door_id>/inputs")
 @allow(Role.ADMIN, Slow.SETUP)
 def save_inputs(door_id: str) -> Response:
-    devices = {
-        slot: read_device(request.form, slot, kinds) for slot, (*_, kinds) in door_forms.INPUTS.items()
-    }
-    fields = [
-        field for slot, (*_, kinds) in door_forms.INPUTS.items() for field in _fields_of(kinds, devices[slot])
-    ]
+    return _go(door_id, "inputs", _change_devices(door_id, door_forms.INPUTS))
 
-    def change(draft: Draft) -> None:
-        for slot, values in devices.items():
-            draft.set_device(door_id, slot, values)
 
-    return _go(door_id, "inputs", _change(change, fields))
+@pages.post("/<door_id>/lights")
+@allow(Role.ADMIN, Slow.SETUP)
+def save_lights(door_id: str) -> Response:
+    return _go(door_id, "lights", _change_devices(door_id, door_forms.LIGHTS))
 
 
 @pages.post("/<door_id>/readers")
@@ -215,6 +211,12 @@ def save_broker() -> Response:
     )
 
 
+@pages.post("/broker/remove")
+@allow(Role.ADMIN, Slow.SETUP)
+def remove_broker() -> Response:
+    return go(url_for(".show"), _change(Draft.remove_broker) or "The broker is removed.")
+
+
 @pages.post("/reload")
 @allow(Role.ADMIN, Slow.SETUP)
 def reload() -> Response:
@@ -233,6 +235,17 @@ def _change(edit: Callable[[Draft], object], fields: Iterable[Field] = ()) -> st
     except InvalidSettingError as error:
         labels = (field.label for field in fields if field.key.rpartition(".")[2] == error.key)
         raise InvalidSettingError(next(labels, error.key), error.problem) from None
+
+
+def _change_devices(door_id: str, slots: Mapping[str, tuple[str, str, Iterable[Kind]]]) -> str:
+    devices = {slot: read_device(request.form, slot, kinds) for slot, (*_, kinds) in slots.items()}
+    fields = [field for slot, (*_, kinds) in slots.items() for field in _fields_of(kinds, devices[slot])]
+
+    def change(draft: Draft) -> None:
+        for slot, values in devices.items():
+            draft.set_device(door_id, slot, values)
+
+    return _change(change, fields)
 
 
 def _go(door_id: str, step: str, message: str = "") -> Response:

@@ -119,7 +119,7 @@ class Draft:
         self._change(pin_key, pin)
 
     def set_device(self, door: str, slot: str, values: Mapping[str, Any] | None) -> None:
-        """Change the lock or an input, or with None remove it.
+        """Change the lock, an input or a light, or with None remove it.
 
         Keys that are not given stay, unless the kind changes. For the certificate's key, True pins the one
         that the device shows now, unless one is pinned already for the same host and port.
@@ -127,7 +127,7 @@ class Draft:
         self._check_door(door)
         if slot not in limits.SLOTS:
             raise UserError(f"{slot} can be changed only by editing config.toml.")
-        key = ("doors", door, slot)
+        key = ("doors", door, *slot.split("."))
         stored = self._stored(key) or {}
         if values is None:
             self._change(key, None)
@@ -156,6 +156,15 @@ class Draft:
             raise UserError(f"{min(others)} can be changed only by editing config.toml.")
         self._change_device(("mqtt",), self._stored(("mqtt",)) or {}, values)
         self._action = "changed the MQTT broker"
+
+    def remove_broker(self) -> None:
+        settings = self._site.settings
+        if users := [
+            settings.door_name(door_id) for door_id, door in settings.doors.items() if door.uses_mqtt
+        ]:
+            raise UserError(f"MQTT devices need the broker. First remove those of {' and '.join(users)}.")
+        self._change(("mqtt",), None)
+        self._action = "removed the MQTT broker"
 
     def settings(self) -> Settings:
         """What the settings would be, if they are valid."""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from accessctl.config.devices import FeedbackSettings
 from accessctl.config.door import NO_CAMERA
 from accessctl.errors import UserError
 from accessctl.hardware import discovery
@@ -20,14 +21,17 @@ MAX_TEXT = 2000
 DOOR_KEYS = frozenset(
     (
         *("name", "entry", "unlock_seconds", "hold_open", "press_to_scan", "held_open_seconds"),
-        *("alarm_when_forced", "camera_size", "camera_rotation", "camera_aspect"),
+        *("alarm_when_forced", "api_unlock", "camera_size", "camera_rotation", "camera_aspect"),
         *("visit.liveness", "visit.infrared", "visit.smallest_face", "visit.zone"),
     )
 )
 """The plain settings of a door. Its camera and its other devices have checks of their own."""
-SLOTS = ("lock", "contact", "exit_button", "scan_button")
-BROKER_KEYS = frozenset(("host", "port", "username", "password", "tls"))
-"""Not ``ca_file``, which is a path."""
+SLOTS = (
+    *("lock", "contact", "exit_button", "scan_button"),
+    *(f"feedback.{signal}" for signal in FeedbackSettings.model_fields),
+)
+BROKER_KEYS = frozenset(("host", "port", "username", "password", "tls", "remote_lockdown"))
+"""Not ``ca_file``, which is a path, nor ``remote_unlock``, which gives every client of the broker a key."""
 SECRETS = frozenset(("password", "authorization", "unlock_url", "lock_url", "key"))
 ADDRESS_KEYS = frozenset(("host", "port", "tls", "unlock_url", "lock_url", PIN))
 """These decide who receives a device's secrets."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import combinations
 
-from accessctl.config.devices import GpioLine, MqttInput, MqttLock
+from accessctl.config.devices import GpioLine, MqttInput, MqttLock, MqttOutput
 from accessctl.config.door import DoorSettings
 from accessctl.config.locks import Wiring
 from accessctl.config.section import Section
@@ -16,6 +16,14 @@ def check_wiring(before: Settings, after: Settings) -> None:
     if clashes := sorted(_clashes(after) - _clashes(before)):
         one, other = (f"the {role} of {after.door_name(door)}" for door, role in clashes[0])
         raise UserError(f"That would give {one} and {other} the same connection. Each needs its own.")
+    if _lights_among_commands(after) - _lights_among_commands(before):
+        raise UserError("A light cannot use accessctl's own topics, where a message can be an order.")
+
+
+def _lights_among_commands(settings: Settings) -> set[str]:
+    lights = (light for door in settings.doors.values() for light in door.feedback.outputs.values())
+    topics = {light.topic for light in lights if isinstance(light, MqttOutput)}
+    return {topic for topic in topics if settings.mqtt and topic.startswith(f"{settings.mqtt.topic}/")}
 
 
 def _clashes(settings: Settings) -> set[tuple[tuple[str, str], ...]]:
@@ -32,7 +40,7 @@ def _clashes(settings: Settings) -> set[tuple[tuple[str, str], ...]]:
         (one[:2], other[:2])
         for sharing in users.values()
         for one, other in combinations(sharing, 2)
-        if not _can_share(one[2], other[2])
+        if not _can_share(one[2], other[2]) and not (one[:2] == other[:2] and one[1] == "light")
     }
 
 
