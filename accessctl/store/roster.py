@@ -32,6 +32,11 @@ class Record(NamedTuple):
     def label(self) -> str:
         return label_of(self.name, self.member_id)
 
+    @property
+    def has_left(self) -> bool:
+        last_day = self.end[0]
+        return self.lapsed or (last_day is not None and last_day < datetime.now(UTC).date())
+
 
 _RECORDS = select(
     people.c.id,

@@ -170,13 +170,13 @@ def test_a_change_during_an_import_is_not_written_over(site, monkeypatch):
     monkeypatch.setattr(merge, "_BATCH", 2)
     plan = preview(site, members(5))
     merge.carry_out(site, ADMIN, plan)
-    with pytest.raises(UserError, match="Nothing was imported, because somebody changed"):
+    with pytest.raises(UserError, match=r"Nothing was imported\. Somebody changed"):
         merge.carry_out(site, ADMIN, plan)
-    plan = preview(site, text := members(5).replace("Members", "Night"))
+    plan = preview(site, text := members(5).replace("Members", "Night"), accept_doubts=True)
     erasure.erase(site, ADMIN, max(person.id for person in people.everybody(site)))
-    with pytest.raises(UserError, match="Only the first 4 changes"):
+    with pytest.raises(UserError, match="Only 4 of the 5 changes"):
         merge.carry_out(site, ADMIN, plan)
-    assert apply(site, text).summary == "1 new, 0 changed, 4 unchanged"
+    assert apply(site, text).summary == "0 new, 0 changed, 4 unchanged, 1 erased and so left out"
 
 
 def test_cards_are_given_but_never_revived_moved_or_taken(site):

@@ -31,6 +31,11 @@ class Form(Input):
     """The preview's fingerprint, which only its Import button sends."""
 
 
+@pages.app_template_global()
+def unfinished_import() -> str | None:
+    return merge.unfinished(site)
+
+
 @pages.get("")
 @allow(Role.ADMIN)
 def form() -> str:

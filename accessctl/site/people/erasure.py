@@ -9,8 +9,9 @@ from accessctl.actor import SERVICE, Actor, Role
 from accessctl.errors import UserError
 from accessctl.site import audit
 from accessctl.site.people.people import existing
+from accessctl.site.people.roster import erased
 from accessctl.site.site import Site, sync
-from accessctl.store import cards, events, faces, passes, people
+from accessctl.store import cards, events, faces, passes, people, roster
 from accessctl.store.database import Database
 
 LEDGER = "erased.txt"
@@ -46,8 +47,13 @@ def erase_expired(site: Site, choose: Callable[[Connection], Collection[str]]) -
 
 
 def finish_erasures(site: Site) -> None:
-    """A crash may have come between noting an erasure in the ledger and carrying it out."""
+    """A crash may have come between noting an erasure in the ledger and carrying it out.
+
+    This also drops the marks that no roster has matched for long.
+    """
     purge(site.db, SERVICE, erased_ids(site.gallery_folder), "finishing an erasure that was cut short")
+    with site.db.write() as connection:
+        erased.expire(connection)
 
 
 def purge(database: Database, actor: Actor, ids: Collection[str], why: str) -> None:
@@ -92,6 +98,7 @@ def _delete_photos(connection: Connection, actor: Actor, owners: Mapping[str, st
 
 def _delete(connection: Connection, actor: Actor, person_ids: Collection[str], why: str) -> None:
     _retire_cards(connection, person_ids)
+    erased.note_erasure(connection, (one for who in person_ids for one in roster.records(connection, [who])))
     for person_id in person_ids:
         cards.forget_taps_of(connection, person_id)
         if people.delete(connection, person_id):

@@ -12,13 +12,15 @@ from accessctl.errors import NotFoundError, UserError
 from accessctl.site import audit
 from accessctl.site.people.period import check_day
 from accessctl.site.site import Site
-from accessctl.store import doors, rules
+from accessctl.store import doors, facts, rules
 from accessctl.store.names import clean_name, name_key
 from accessctl.store.rules import Group as Group
 from accessctl.store.rules import Rule as Rule
 
 SHORT_ID_LENGTH = 8
 """So much of a rule's id is enough to name it."""
+
+_FORMER_NAME = "former_group_name:"
 
 
 class RuleChanges(TypedDict, total=False):
@@ -92,8 +94,15 @@ def rename_group(site: Site, actor: Actor, name_or_id: str, new_name: str) -> Gr
         group = _group(connection, name_or_id)
         if (name := _free_name(connection, new_name, holder=group.id)) != group.name:
             rules.rename_group(connection, group.id, name)
+            facts.put(connection, _FORMER_NAME + name_key(group.name), group.id)
             audit.record(connection, actor, "renamed a group", detail=f"{group.name}, to {name}")
     return replace(group, name=name)
+
+
+def former_group_names(connection: Connection) -> dict[str, str]:
+    """By the key of each name that was given up, the id of the group that had it last, which may be gone."""
+    found = facts.starting(connection, _FORMER_NAME)
+    return {name.removeprefix(_FORMER_NAME): group_id for name, group_id in found.items()}
 
 
 def delete_group(site: Site, actor: Actor, name_or_id: str) -> None:

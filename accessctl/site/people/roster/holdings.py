@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from accessctl.errors import UserError
 from accessctl.site.cards.numbers import ending_of
+from accessctl.site.people.roster.erased import Erased
 from accessctl.site.people.roster.sheet import Row
+from accessctl.site.people.rules import former_group_names
 from accessctl.store import cards, roster, rules
 from accessctl.store.cards import Card
 from accessctl.store.names import clean_name, name_key
@@ -26,20 +27,43 @@ class Holdings:
     cards: list[Card]
     retired_cards: set[str]
     """The digests of revoked numbers whose holders are gone."""
+    former_group_names: dict[str, str]
+    """The id of each group that was renamed, by the key of a name that it had."""
+    groups_with_hours: set[str]
+    erased: Erased
 
     @classmethod
     def read(cls, connection: Connection) -> "Holdings":
-        records, groups = roster.records(connection), rules.all_groups(connection)
-        return cls(records, groups, cards.held(connection), cards.retired(connection))
+        return cls(
+            roster.records(connection),
+            rules.all_groups(connection),
+            cards.held(connection),
+            cards.retired(connection),
+            former_group_names(connection),
+            {rule.group_id for rule in rules.all_rules(connection)},
+            Erased.read(connection),
+        )
 
 
 class GroupFinder:
-    """Gives the ids of the groups that a line names. An unknown one is added to ``new``."""
+    """Gives the ids of the groups that a line names. An unknown one is added to ``new``.
 
-    def __init__(self, known: Sequence[Group], new: dict[str, str]) -> None:
+    A group still answers to its former names, since the system that makes the roster knows of no renaming.
+    """
+
+    def __init__(self, held: Holdings, new: dict[str, str]) -> None:
+        self._known = known = held.groups
         self.default = frozenset(group.id for group in known if group.is_default)
         self.names = {group.id: group.name for group in known}
         self._ids = {key: group.id for group in known for key in (group.id, name_key(group.name))}
+        self._former = {
+            key: group_id
+            for key, group_id in held.former_group_names.items()
+            if group_id in self.names and key not in self._ids
+        }
+        self._ids |= self._former
+        self.renamed: dict[str, str] = {}
+        """The present name for each former one that was asked for."""
         self._new = new
         self._read: dict[tuple[str, ...], frozenset[str]] = {}
 
@@ -49,12 +73,17 @@ class GroupFinder:
             self._read[cells] = frozenset(self._id(clean_name(part)) for part in parts)
         return self._read[cells]
 
+    def existing(self, name_or_id: str) -> str:
+        return self._former.get(name_key(name_or_id)) or rules.pick_group(self._known, name_or_id).id
+
     def _parts(self, cell: str) -> list[str]:
         return [cell] if name_key(cell) in self._ids else re.split(r"[,;|\n]", cell)
 
     def _id(self, name: str) -> str:
         if (key := name_key(name)) not in self._ids:
             self._ids[key], self.names[key], self._new[key] = key, name, name
+        elif key in self._former:
+            self.renamed[name] = self.names[self._former[key]]
         return self._ids[key]
 
 

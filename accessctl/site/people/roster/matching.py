@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
@@ -149,7 +148,7 @@ class _Matcher:
         if name_key(name) == name_key(record.name):
             return False
         if name_key(name) in self._by_name or (
-            _has_left(record) and loose_keys(name).isdisjoint(loose_keys(record.name))
+            record.has_left and loose_keys(name).isdisjoint(loose_keys(record.name))
         ):
             return True
         old, new = search_key(record.name), search_key(name)
@@ -162,7 +161,7 @@ class _Matcher:
 
     def _claim_by_name(self, row: Row, record: Record) -> None:
         self._claim(row, record)
-        if row.email and record.email and _keys_of_email(row) != _keys_of_email(record) and _has_left(record):
+        if row.email and record.email and _keys_of_email(row) != _keys_of_email(record) and record.has_left:
             other = f"{record.label} has left, and had another email address"
             self._doubt(row, f"{other}. A namesake would take over their photos, cards and PIN.")
 
@@ -183,11 +182,6 @@ def _index(items: Iterable[_Entry], keys_of: Callable[[_Entry], Iterable[str]]) 
         for key in keys_of(item):
             index[key].append(item)
     return index
-
-
-def _has_left(record: Record) -> bool:
-    last_day = record.end[0]
-    return record.lapsed or (last_day is not None and last_day < datetime.now(UTC).date())
 
 
 def _keys_of_name(entry: Row | Record) -> list[str]:

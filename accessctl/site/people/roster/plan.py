@@ -1,7 +1,7 @@
 """Works out what a roster would change, field by field. It never touches a suspension."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +14,6 @@ from accessctl.site.people.period import Limit, check_day, check_period
 from accessctl.site.people.roster.holdings import CardGiver, GroupFinder, Holdings
 from accessctl.site.people.roster.matching import match
 from accessctl.site.people.roster.sheet import Row, Sheet
-from accessctl.store import rules
 from accessctl.store.names import name_key
 from accessctl.store.roster import DayAndTime, Record
 
@@ -77,6 +76,8 @@ class Plan:
     doubts: list[str] = field(default_factory=list)
     """Unless they were accepted, these are among the problems too."""
     notes: list[str] = field(default_factory=list)
+    erased: dict[str, int] = field(default_factory=dict)
+    """The lines that are left out because their people were erased, by their marks."""
     has_many_missing: bool = False
     group_names: dict[str, str] = field(default_factory=dict)
 
@@ -91,7 +92,9 @@ class Plan:
     def summary(self) -> str:
         counts = self.counts
         missing = f", {counts['lapse']:,} missing and so lapsed" * bool(counts["lapse"])
-        return f"{counts['add']:,} new, {counts['update']:,} changed, {counts['keep']:,} unchanged{missing}"
+        erased = f", {len(self.erased):,} erased and so left out" * bool(self.erased)
+        usual = f"{counts['add']:,} new, {counts['update']:,} changed, {counts['keep']:,} unchanged"
+        return usual + missing + erased
 
     @cached_property
     def fingerprint(self) -> str:
@@ -107,26 +110,30 @@ class Plan:
 def make_plan(sheet: Sheet, held: Holdings, options: Options) -> Plan:
     plan = Plan(problems=list(sheet.problems), notes=list(sheet.notes))
     matches = match(sheet.rows, held.records)
-    groups, giver = GroupFinder(held.groups, plan.new_groups), CardGiver(held, matches.notes)
+    groups, giver = GroupFinder(held, plan.new_groups), CardGiver(held, matches.notes)
     plan.group_names = groups.names
     renews = options.lapse_missing and not sheet.has_status
     for row, before in matches.pairs:
         try:
             after = _updated(before or Record("", row.name or "", groups.default), row, groups, renews)
-            plan.changes.append(_change(row.line, before, after, giver.new_for(row, after), groups.names))
+            if not before and (mark := held.erased.mark_against(after)):
+                plan.erased[mark] = row.line
+            else:
+                plan.changes.append(_change(row.line, before, after, giver.new_for(row, after), groups.names))
         except UserError as problem:
             matches.problems.append((row.line, str(problem)))
-    plan.doubts = _by_line(sheet, matches.doubts)
+    plan.doubts = [*_emptied_groups(plan, held), *_by_line(sheet, matches.doubts)]
     plan.problems += _by_line(sheet, matches.problems) + ([] if options.accept_doubts else plan.doubts)
     if len(plan.new_groups) > MAX_NEW_GROUPS:
         plan.problems.append(f"The roster names more than {MAX_NEW_GROUPS} new groups. Check that column.")
     # Whoever is on a line that could not be read would seem to be missing.
     if options.lapse_missing and not (sheet.problems or matches.problems):
-        spared = {rules.pick_group(held.groups, name).id for name in options.spared_groups}
+        spared = set(map(groups.existing, options.spared_groups))
         for record in filter(lambda record: _can_lapse(record, spared), matches.missing):
             plan.changes.append(_change(None, record, record._replace(lapsed=True), (), groups.names))
         _guard(plan, sheet, sum(_can_lapse(record, spared) for record in held.records), options.max_lapses)
     plan.changes.sort(key=lambda change: ("lapse", "update", "add", "keep").index(change.action))
+    plan.notes += [f'The group "{old}" is now called "{new}".' for old, new in groups.renamed.items()]
     plan.notes += [*_remarks(plan, sheet), *_by_line(sheet, matches.notes)]
     return plan
 
@@ -215,7 +222,33 @@ def _guard(plan: Plan, sheet: Sheet, current: int, max_lapses: int | None) -> No
         )
 
 
+def _emptied_groups(plan: Plan, held: Holdings) -> Iterator[str]:
+    """If the roster's source renames a group, all its people would land in one that opens nothing."""
+    stranded = defaultdict[str, list[Record]](list)
+    for change in plan.changes if plan.new_groups else ():
+        if change.before and change.after.group_ids.isdisjoint(held.groups_with_hours):
+            for group_id in change.before.group_ids & held.groups_with_hours:
+                stranded[group_id].append(change.after)
+    current = Counter(group_id for one in held.records if not one.has_left for group_id in one.group_ids)
+    for group_id, moved in stranded.items():
+        new = sorted(
+            {plan.new_groups[key] for one in moved for key in one.group_ids & plan.new_groups.keys()}
+        )
+        if new and 2 * sum(not one.has_left for one in moved) > max(current[group_id], 2):
+            yield (
+                f'Most people in the group "{plan.group_names[group_id]}" would move to {", ".join(new)}, '
+                "where no door admits them. If that is the same group, rename it here first. "
+                "If not, add the new group and its hours first."
+            )
+
+
 def _remarks(plan: Plan, sheet: Sheet) -> Iterator[str]:
+    if plan.erased:
+        lines = ", ".join(abridged([str(line) for line in plan.erased.values()])).removesuffix(".")
+        yield (
+            f"Left out, because they were erased: {sheet.unit.lower()} {lines.lower()}. Remove them from the "
+            "roster's source too. To take somebody back, add them by hand with the same name and member ID."
+        )
     if plan.new_groups:
         yield f"New groups, which open nothing until they have hours: {', '.join(plan.new_groups.values())}."
     if sheet.has_status and (blank := sum(row.lapsed is None for row in sheet.rows)):
