@@ -4,15 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from difflib import get_close_matches
 from functools import cached_property
 
 from accessctl.errors import UserError
+from accessctl.site.enrollment.spellings import Spellings
 from accessctl.site.people.identity import AmbiguousError
 from accessctl.store.names import clean_name, loose_keys, name_key, search_key
 from accessctl.store.people import Person
 
-_TYPO_SIMILARITY = 0.85
 _EXTENSION = re.compile(r"(\.(jpe?g|png|hei[cf]))*\.[a-z][a-z0-9]{1,3}$|\.3gp$", re.I)
 _COUNTER = re.compile(r"(.+?)(?:[ _-]+0*[1-4]?\d| ?\([1-4]?\d\)|[ _-]+copy(?: ?\(?\d\)?)?)$", re.I)
 """The number of one of a person's photos. A larger number is more likely to be a member ID."""
@@ -28,14 +27,14 @@ class Directory:
         self._exactly = defaultdict[str, list[Person]](list)
         self._loosely: dict[str, Person] = {}
         # Many real names are one letter apart, so a typo is suspected only where it would lift a ban.
-        self._banned: list[str] = []
+        self._banned = Spellings()
         for person in everybody:
             name, member_id = person.name, person.member_id
             for key in {name_key(text) for text in (name, person.label, person.id, member_id or name)}:
                 self._exactly[key].append(person)
             self._loosely |= dict.fromkeys(keys := loose_keys(name), person)
             if person.suspended or person.lapsed or person.standing().has_ended(now):
-                self._banned += keys
+                self._banned.add(keys)
 
     def named(self, name: str) -> Person | str:
         """Whoever has this name or member ID, or else the name for a new person."""
@@ -73,7 +72,7 @@ class Directory:
 
     def _new(self, name: str) -> str:
         for key in loose_keys(name):
-            typos = get_close_matches(key, self._banned, cutoff=_TYPO_SIMILARITY)
+            typos = self._banned.near(key)
             for close in (key, *(typo for typo in typos if _digits(typo) == _digits(key))):
                 if other := self._loosely.get(close):
                     raise UserError(
