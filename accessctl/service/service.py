@@ -89,7 +89,7 @@ class Service:
             self.door_set.start_locks()
             running.callback(self.door_set.stop_locks)
             self._prepare_site()
-            _start(running, [Worker(self.alarms, None, "recognizer", self.loader.step, pause=0.1)])
+            _start(running, [Worker(self.alarms, None, "recognizer", self.loader.step, pause=0.2)])
             self.loader.has_tried.wait(self._load_timeout)
             _start(running, self._assemble())
             self._running = running.pop_all()

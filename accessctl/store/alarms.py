@@ -18,8 +18,11 @@ class Alarm:
     since: datetime
 
 
+_OLDEST_FIRST = select(alarms).order_by(alarms.c.since)
+
+
 def unacknowledged(connection: Connection) -> list[Alarm]:
-    return [Alarm(*row) for row in connection.execute(select(alarms).order_by(alarms.c.since))]
+    return [Alarm(*row) for row in connection.execute(_OLDEST_FIRST)]
 
 
 def put(connection: Connection, alarm: Alarm) -> None:

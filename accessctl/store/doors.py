@@ -34,8 +34,11 @@ class DoorState:
         return self.open_until is not None and datetime.now(UTC) < self.open_until
 
 
+_DOORS = select(doors).order_by(doors.c.id)
+
+
 def stored(connection: Connection) -> dict[str, DoorState]:
-    rows = connection.execute(select(doors).order_by(doors.c.id))
+    rows = connection.execute(_DOORS)
     return {door: DoorState(door, Mode(mode), *rest) for door, mode, *rest in rows}
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, Select, exists, func, select, tuple_
+from sqlalchemy import Connection, Row, Select, bindparam, exists, func, select, tuple_
 
 from accessctl.store.credential_schema import pass_uses, visitors
 from accessctl.store.schema import events, names, nearest_members, new_id, pictures
@@ -202,10 +202,14 @@ def page(
     return [_event(row) for row in connection.execute(query.limit(limit))]
 
 
+_AFTER = (
+    _EVENTS.where(events.c.number > bindparam("after")).order_by(events.c.number).limit(bindparam("most"))
+)
+
+
 def after(connection: Connection, number: int, limit: int) -> list[Event]:
     """What was written after the event with this number, oldest first."""
-    query = _EVENTS.where(events.c.number > number).order_by(events.c.number).limit(limit)
-    return [_event(row) for row in connection.execute(query)]
+    return [_event(row) for row in connection.execute(_AFTER, {"after": number, "most": limit})]
 
 
 def count(connection: Connection, wanted: Filter, reason: str | None = None) -> int:

@@ -34,6 +34,8 @@ _CHANGED_CELLS = 3
 _WHILE_EMPTY = 0.06
 _WHILE_CHANGING = 0.5
 _WHILE_STILL = 5.0
+_WHILE_DESERTED = 20.0
+"""The same, once a second search of every window has found nobody in a picture that has not changed."""
 
 
 @dataclass(slots=True)
@@ -60,6 +62,7 @@ class Tracker:
         self._strobe = Strobe()
         self._size = (0, 0)
         self._time = -math.inf
+        self._fruitless_searches = 0
 
     def update(self, frame: Frame) -> dict[int, Face] | None:
         """The faces in this frame by track number, or None for a dark frame of a strobing emitter.
@@ -132,8 +135,12 @@ class Tracker:
         whole, *tiles = self._windows
         tiles.sort(key=lambda window: window.searched_at)
         due = [window for window in (whole, *tiles) if self._has_changed(window, thumbnail)][:2]
-        if not due and all(self._time - window.searched_at >= _WHILE_STILL for window in self._windows):
+        if due or self._tracks:
+            self._fruitless_searches = 0
+        pause = _WHILE_DESERTED if self._fruitless_searches >= max(1, len(tiles)) else _WHILE_STILL
+        if not due and all(self._time - window.searched_at >= pause for window in self._windows):
             due = [whole, *tiles[:1]]
+            self._fruitless_searches += 1
         for window in due:
             window.searched_at, window.looked_like = self._time, thumbnail
         return [window.square for window in due]

@@ -106,3 +106,10 @@ def test_a_face_darker_than_the_wall_behind_it_is_no_strobe():
 def test_a_pattern_that_looks_faintly_like_faces_starts_no_track():
     blobs = np.random.default_rng(0).integers(40, 200, (12, 16, 3), np.uint8)
     assert numbers([cv2.resize(blobs, (640, 480), interpolation=cv2.INTER_CUBIC)] * 3) == [[]] * 3
+
+
+def test_a_deserted_view_is_searched_seldom_and_an_arrival_at_once(runs):
+    arrival = standing(5, 1)
+    runs.clear()
+    assert numbers([scene()] * 130 + arrival, fps=5) == [[]] * 130 + [[1]]
+    assert runs["detect"] == 4  # At the start, after 5 and 25 seconds, and for the arrival.
