@@ -46,7 +46,7 @@ class Trial:
 
 
 def run_trials(
-    folder: Path, settings: VisitSettings, network_folder: Path, progress: Progress = unwatched
+    folder: Path, settings: VisitSettings, networks: TextureNetworks | None, progress: Progress = unwatched
 ) -> list[Trial]:
     """A clip's name, up to its first underscore, is its person."""
     folders = sorted(path for path in folder.glob("*/") if _family(path.name) in (_LIVE, *_ATTACKS))
@@ -57,7 +57,7 @@ def run_trials(
         )
     clips = [(path.name, source) for path in folders for source in sources_in([path])]
     trials: list[Trial] = []
-    for trial in in_parallel(partial(_trial, settings, network_folder), clips):
+    for trial in in_parallel(partial(_trial, settings, networks), clips):
         trials.append(trial)
         progress(len(trials), len(clips))
     return trials
@@ -97,9 +97,9 @@ def _rate(name: str, errors: int, trials: int) -> dict[str, float | None]:
     return {name: 100 * errors / trials if trials else None, f"{name}_at_most": upper_bound}
 
 
-def _trial(settings: VisitSettings, network_folder: Path, clip: tuple[str, Source]) -> Trial:
+def _trial(settings: VisitSettings, networks: TextureNetworks | None, clip: tuple[str, Source]) -> Trial:
     kind, source = clip
-    watcher = Watcher(settings, lambda face: _MEMBER, TextureNetworks.load(network_folder))
+    watcher = Watcher(settings, lambda face: _MEMBER, networks)
     try:
         verdicts, passed_at = _watch(watcher, source)
     except UserError as problem:

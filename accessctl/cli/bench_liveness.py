@@ -33,10 +33,10 @@ def liveness(
     from accessctl.service.liveness import BLINK_ONLY, FETCH
     from accessctl.vision.liveness.texture import TextureNetworks
 
-    network_folder = open_site(context).network_folder
-    if test != "blink" and not TextureNetworks.load(network_folder):
+    networks = TextureNetworks.load(open_site(context).network_folder)
+    if test != "blink" and not networks:
         say(f"Note: {BLINK_ONLY}. To mend it, {FETCH}")
     with progress_bar("Watching clips") as progress:
-        trials = run_trials(folder, VisitSettings(liveness=test), network_folder, progress)
+        trials = run_trials(folder, VisitSettings(liveness=test), networks, progress)
     rows = [asdict(trial) for trial in trials] if clips else rates_by(by, trials)
     print_rows(rows, list(rows[0]) if rows else [], as_json)

@@ -1,7 +1,7 @@
 """Says in plain words why a visit was refused, and what would help."""
 
 from accessctl.vision.quality import Flaw
-from accessctl.vision.scene import LATER_SECONDS
+from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS
 from accessctl.visits.life import GREY
 from accessctl.visits.sighting import Background, Reason
 from accessctl.visits.suspicion import ATTACK_SECONDS, LOCKOUT_SECONDS
@@ -49,6 +49,8 @@ _BACKGROUNDS = {
     Background.STRIPED: "The face was recognized, but faint, even stripes lay on or around it, as on a "
     "screen. If they are those of blinds or a wall, leave the camera's view empty for "
     f"{LATER_SECONDS / 60:.0f} minutes, and the door will know them.",
+    Background.FRAMED: "The face was recognized, but inside a frame, as on a phone or a tablet. If that is "
+    f"a doorway, leave the camera's view empty for {FIRST_SECONDS:.0f} seconds, and the door will know it.",
     Background.SWAYING: "The face was recognized, but the whole picture moved, as a photo or screen "
     "in a hand does. If this was a real person, fix the camera firmly: a hand-held one cannot be used.",
 }

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from accessctl.vision.face import Face
-from accessctl.vision.liveness.border import has_border
+from accessctl.vision.liveness.border import Border, find_border
 from accessctl.vision.liveness.moire import Stripes, find_stripes
 from accessctl.vision.liveness.neck import NeckWatch
+from accessctl.vision.liveness.pair import Sign
 from accessctl.vision.liveness.parallax import ParallaxWatch
 from accessctl.vision.liveness.signs import SignWatch
 from accessctl.vision.liveness.sway import SwayWatch
@@ -15,12 +16,16 @@ from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.night import is_colourless
 from accessctl.vision.quality import find_flaw
 from accessctl.vision.scene import EmptyScene, shrunk
-from accessctl.visits.life import Check
+from accessctl.visits.life import MIN_SCORES, Check
 from accessctl.visits.sighting import Background, Mark, Sighting
 
 _UPPER_LIP, _LOWER_LIP = 13, 14
-_FIRST_FRAMES, _STEP_SECONDS = 4, 0.25
-"""The costly cues are measured on the first frames, on any that shows life, and at this interval."""
+_STEP_SECONDS = 0.25
+"""How often the texture is scored, and how often at most the picture is searched for a screen."""
+_FIRST_SEARCH_SECONDS, _SEARCH_SECONDS = 0.5, 1.0
+"""A face that shows no life cannot pass, so it is searched only now and then, for the alarm's sake."""
+_SIGNS_AFTER_SECONDS = 0.35
+"""Most people pass the passive test sooner, so until then their frames are only kept for the blink test."""
 
 
 def sight(face: Face, time: float) -> Sighting:
@@ -31,49 +36,66 @@ def sight(face: Face, time: float) -> Sighting:
 
 
 class Cues:
+    """Each cue is measured only when it can change the verdict, whoever the face turns out to be."""
+
     def __init__(self, check: Check, networks: TextureNetworks | None, scene: EmptyScene) -> None:
         self._check, self._networks, self._scene = check, networks, scene
         self._signs, self._sway = SignWatch(), SwayWatch()
         self._parallax, self._neck = ParallaxWatch(), NeckWatch()
-        self._measured, self._measured_at = 0, -math.inf
-        self._saw_stripes = False
+        self._began: float | None = None
+        self._unwatched: list[tuple[Face, float]] = []
+        self._scores = 0
+        self._scored_at = self._searched_at = -math.inf
+        self._is_wary = self._saw_stripes = False
 
     def measure(self, face: Face, time: float, everybody: Sequence[Face]) -> Sighting:
         sighting = sight(face, time)
         if self._check in (Check.OFF, Check.UNAVAILABLE):
             return sighting
-        sighting = replace(sighting, signs=self._signs.observe(face, time))
+        self._began = time if self._began is None else self._began
+        age = time - self._began
+        sighting = replace(sighting, signs=self._watch_for_signs(face, time, age))
         if not (self._networks and self._check.uses_networks):
             return sighting
-        if self._sway.is_swaying(face, time, everybody):
-            sighting = replace(sighting, background=Background.SWAYING)
+        self._sway.keep(face.image, time)
         movements = self._parallax.has_head_moved(face, time), self._neck.has_head_turned(face, time)
         sighting = replace(sighting, head_moved=any(movements))
-        is_due = self._measured < _FIRST_FRAMES or time - self._measured_at >= _STEP_SECONDS
-        if sighting.flaw or not (is_due or sighting.signs or sighting.head_moved):
+        if sighting.flaw:
             return sighting
-        self._measured, self._measured_at = self._measured + 1, time
-        return self._inspect(sighting, face, everybody, self._networks)
+        shows_life = bool(sighting.signs or sighting.head_moved)
+        if shows_life or self._scores < MIN_SCORES or time - self._scored_at >= _STEP_SECONDS:
+            self._scores, self._scored_at = self._scores + 1, time
+            sighting = replace(sighting, texture=self._networks.score(face))
+        pause = _STEP_SECONDS if shows_life or self._is_wary else _SEARCH_SECONDS
+        if time - self._searched_at >= pause and (shows_life or age >= _FIRST_SEARCH_SECONDS):
+            self._searched_at = time
+            sighting = self._search(sighting, face, everybody)
+        return sighting
 
-    def _inspect(
-        self, sighting: Sighting, face: Face, everybody: Sequence[Face], networks: TextureNetworks
-    ) -> Sighting:
+    def _watch_for_signs(self, face: Face, time: float, age: float) -> frozenset[Sign]:
+        self._unwatched.append((face, time))
+        if self._check is Check.PASSIVE and age < _SIGNS_AFTER_SECONDS:
+            return frozenset()
+        frames, self._unwatched = self._unwatched, []
+        *_, latest = (self._signs.observe(*frame) for frame in frames)
+        return latest
+
+    def _search(self, sighting: Sighting, face: Face, everybody: Sequence[Face]) -> Sighting:
         """A hatch's frame, or the stripes of blinds, are there without the visitor too, and do not count."""
         empty = self._scene.picture_for(face)
-        stripes, marks, background = find_stripes(face, empty, self._saw_stripes), set(), sighting.background
+        border, stripes = find_border(face, empty), find_stripes(face, empty, self._saw_stripes)
+        marks = {Mark.BORDER: border is Border.FOUND, Mark.MOIRE: stripes is Stripes.MOIRE}
+        doubts = {
+            Background.REPLACED: self._scene.is_replaced(everybody, face.image),
+            Background.STRIPED: stripes is Stripes.SUSPECT,
+            Background.FRAMED: border is Border.SUSPECT,
+            Background.SWAYING: self._sway.has_swayed(face.image, everybody),
+        }
         self._saw_stripes |= stripes is not Stripes.NONE
-        if has_border(face, empty):
-            marks.add(Mark.BORDER)
-        if stripes is Stripes.MOIRE:
-            marks.add(Mark.MOIRE)
-        if self._scene.is_replaced(everybody, face.image):
-            background = Background.REPLACED
-        elif stripes is Stripes.SUSPECT:
-            background = Background.STRIPED
+        self._is_wary |= any(marks.values()) or any(doubts.values())
         return replace(
             sighting,
-            texture=networks.score(face),
-            marks=frozenset(marks),
-            background=background,
+            marks=frozenset(filter(marks.get, marks)),
+            background=next(filter(doubts.get, doubts), None),
             is_grey=is_colourless(shrunk(face.image)),
         )

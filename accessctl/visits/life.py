@@ -23,11 +23,11 @@ PROOF_SECONDS = 2.0
 
 GREY = "a grey picture that is not known to be night vision"
 
-_MIN_SCORES, _RECENT_SCORES = 3, 5
+MIN_SCORES, _RECENT_SCORES = 3, 5
 _MIN_MARKED_FRAMES, _RECENT_MARKS = 3, 6
-"""A mark in this many of the last few frames is an attack. In fewer, it only holds the visit back."""
+"""A mark in this many of the last few searches is an attack. In fewer, it only holds the visit back."""
 _DISTRUST_SECONDS = 2.0
-"""Nothing proves life for this long after the background was wrong. A slammed door shakes its camera too."""
+"""Nothing proves life for this long after a mark or a wrong background. A slammed door sways it too."""
 
 HIDDEN_SIGNS = {
     Occlusion.NONE: set(),
@@ -79,7 +79,7 @@ class Life:
     @property
     def score(self) -> float | None:
         """The lower of the means over the whole visit and over its last few frames."""
-        if self._count < _MIN_SCORES:
+        if self._count < MIN_SCORES:
             return None
         return min(self._total / self._count, fmean(self._recent))
 
@@ -90,10 +90,12 @@ class Life:
         self._time = sighting.time
         if sighting.background:
             self._backgrounds.add(sighting.background)
+        if sighting.background or sighting.marks:
             self._distrusted_until = sighting.time + _DISTRUST_SECONDS
         if sighting.texture is not None:
             self._total, self._count = self._total + sighting.texture, self._count + 1
             self._recent.append(sighting.texture)
+        if sighting.marks is not None:
             self._recent_marks.append(sighting.marks)
             counts = Counter(mark for marks in self._recent_marks for mark in marks)
             self._marks |= {mark for mark, count in counts.items() if count >= _MIN_MARKED_FRAMES}
@@ -139,8 +141,7 @@ class Life:
 
     @property
     def _is_distrusted(self) -> bool:
-        is_marked = any(self._recent_marks)
-        return self.is_attack or is_marked or self._is_below(DOUBTFUL) or self._time < self._distrusted_until
+        return self.is_attack or self._is_below(DOUBTFUL) or self._time < self._distrusted_until
 
     def _is_below(self, threshold: float) -> bool:
         return self.score is not None and self.score < threshold

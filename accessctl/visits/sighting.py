@@ -24,6 +24,7 @@ class Background(StrEnum):
     SWAYING = "the whole background moved"
     REPLACED = "the background is not the door's usual one"
     STRIPED = "faint stripes that may be a screen's"
+    FRAMED = "a frame that may be a screen's"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,8 @@ class Sighting:
     """The signs of life just given by the face in this frame."""
     texture: float | None = None
     """The networks' log odds that this frame shows a live face, if they were asked."""
-    marks: frozenset[Mark] = frozenset()
-    """They are looked for whenever the networks are asked."""
+    marks: frozenset[Mark] | None = None
+    """None unless this frame was searched for them."""
     head_moved: bool = False
     """Whether the head has just moved against surroundings that stayed still, or turned on its shoulders."""
     background: Background | None = None

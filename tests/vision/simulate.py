@@ -74,9 +74,13 @@ def photo_clips(photos, seeds):
     for kind, turn, name, photo, seed in trials(["eyes", "mouth"], 6):
         pictures = two_photos(staged(find_faces(photo)[0]), blinking if kind == "eyes" else speaking, seed)
         yield "screen-two-photos", name, film(pictures, FPS, seed, shake=turn % 2), FPS
-    for kind, _, name, photo, seed in trials(ANIMATED, 5):
-        frames = list(animated_clip(kind, photo, FPS, seed=seed))
-        yield f"screen-flawless-animated-{kind.split()[-1]}", name, frames, FPS
+
+
+def animated_clips(photos, background, seeds):
+    for (kind, turn), seed in zip(itertools.product(ANIMATED, range(4)), seeds, strict=False):
+        person, photo = photos[seed % len(photos)]
+        name, frames = f"{person}_{kind} {turn}", list(animated_clip(kind, photo, FPS, seed=seed))
+        yield f"screen-animated-flawless-{background}", name, frames, FPS
         yield "screen-animated", name, shown_on(SCREENS["borderless-on-a-stand"], frames, seed), FPS
 
 
@@ -104,6 +108,10 @@ def main(faces, out, seed=0):
     clips = (
         screen_clips(sitters + signers, seeds),
         photo_clips(photos, seeds),
+        animated_clips(photos, "bookcase", seeds),
+        animated_clips(
+            [(path.stem, frames_of(path, 0)[0].image) for path in sitters + signers], "room", seeds
+        ),
         disguised_clips(sitters, seeds),
     )
     for kind, name, frames, rate in itertools.chain(*clips):

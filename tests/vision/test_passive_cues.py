@@ -1,5 +1,6 @@
 """The cues of the passive test that need no networks, on scenes made from the ORL photos."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -10,10 +11,11 @@ import pytest
 from accessctl.demo.visitors import visitor
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
-from accessctl.vision.liveness.border import has_border
+from accessctl.vision.liveness.border import Border, find_border
 from accessctl.vision.liveness.moire import Stripes, find_stripes
 from accessctl.vision.liveness.neck import NeckWatch
 from accessctl.vision.liveness.parallax import ParallaxWatch
+from accessctl.vision.liveness.surroundings import Around, Surroundings
 from accessctl.vision.liveness.sway import SwayWatch
 from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS, EmptyScene
 from accessctl.vision.tracker import Tracker
@@ -51,6 +53,13 @@ def shown(frames, cue):
     return any(answers)
 
 
+def sways(frames):
+    watch = SwayWatch()
+    return shown(
+        frames, lambda face, time: watch.keep(face.image, time) or watch.has_swayed(face.image, [face])
+    )
+
+
 def face_in(image):
     return find_faces(image)[0]
 
@@ -61,7 +70,7 @@ def on(screen, seed=0):
 
 def test_a_head_that_moves_against_its_background_is_noticed():
     assert shown(compressed(swaying_person(), FPS, 23), ParallaxWatch().has_head_moved)
-    assert not shown(swaying_person(), SwayWatch().is_swaying)
+    assert not sways(swaying_person())
 
 
 @pytest.mark.parametrize("name", HELD)
@@ -88,6 +97,13 @@ def test_a_head_that_tilts_on_its_shoulders_is_noticed_before_a_plain_wall(head,
     assert shown(frames, NeckWatch().has_head_turned) is is_noticed
 
 
+@pytest.mark.parametrize(("usually", "is_noticed"), [(Around.CAME_ALONG, False), (Around.UNCLEAR, True)])
+def test_one_lucky_movement_does_not_outweigh_those_before_it(monkeypatch, usually, is_noticed):
+    answers = itertools.cycle([usually] * 4 + [Around.STAYED])
+    monkeypatch.setattr(Surroundings, "judge", lambda self: next(answers))
+    assert shown(swaying_person(2), ParallaxWatch().has_head_moved) is is_noticed
+
+
 def test_a_cut_between_two_photos_of_one_scene_is_no_movement():
     first, second = person_in(room()), person_in(room(), 3)
     between = cv2.addWeighted(first, 0.5, second, 0.5, 0)
@@ -98,26 +114,36 @@ def test_a_cut_between_two_photos_of_one_scene_is_no_movement():
 
 def test_a_video_in_a_hand_sways():
     frames = shown_on(Screen(border=False, in_hand=True, flaws=0), swaying_person())
-    assert shown(frames, SwayWatch().is_swaying)
+    assert sways(frames)
 
 
 def test_a_bezel_is_a_border_and_a_picture_frame_behind_a_person_is_not():
-    assert has_border(on(Screen(border=True, in_hand=False, flaws=0)))
+    assert find_border(on(Screen(border=True, in_hand=False, flaws=0))) is Border.FOUND
     framed = cv2.rectangle(np.full((480, 640, 3), 180, np.uint8), (30, 40), (610, 335), (20, 20, 20), 8)
-    assert not has_border(face_in(person_in(framed)))
+    assert not find_border(face_in(person_in(framed)))
 
 
 def test_a_phone_is_a_border_without_its_lower_edge_and_a_doorway_is_not():
-    assert has_border(on(Screen(border=True, in_hand=False, flaws=0, is_phone=True)))
+    assert find_border(on(Screen(border=True, in_hand=False, flaws=0, is_phone=True))) is Border.FOUND
     doorway = cv2.rectangle(np.full((480, 640, 3), 180, np.uint8), (215, 40), (425, 600), (20, 20, 20), 8)
-    assert not has_border(face_in(person_in(doorway)))
+    assert not find_border(face_in(person_in(doorway)))
 
 
-def test_a_wide_frame_without_a_lower_edge_is_a_border_only_if_it_is_new():
+@pytest.mark.parametrize(
+    ("colour", "at_a_new_door"), [((20, 20, 20), Border.SUSPECT), ((30, 50, 90), Border.NONE)]
+)
+def test_a_wide_frame_without_a_lower_edge_is_a_border_only_if_it_is_new(colour, at_a_new_door):
     wall = np.full((480, 640, 3), 180, np.uint8)
-    framed = cv2.rectangle(wall.copy(), (30, 40), (610, 600), (20, 20, 20), 8)
+    framed = cv2.rectangle(wall.copy(), (30, 40), (610, 600), colour, 16)
     face = face_in(person_in(framed))
-    assert [has_border(face, empty) for empty in (None, framed, wall)] == [False, False, True]
+    found = [find_border(face, empty) for empty in (None, framed, wall)]
+    assert found == [at_a_new_door, Border.NONE, Border.FOUND]
+
+
+def test_a_window_in_the_empty_view_excuses_no_screen_before_it():
+    window = cv2.rectangle(np.full((480, 640, 3), 180, np.uint8), (20, 15), (620, 465), (60, 60, 60), 6)
+    frame = next(shown_on(Screen(border=True, in_hand=False, flaws=0), swaying_person(), behind=window))
+    assert find_border(face_in(frame.image), window) is Border.FOUND
 
 
 def striped(picture, contrast, period=7):
@@ -149,6 +175,21 @@ def test_slanted_stripes_that_show_only_on_a_far_wall_are_suspect():
     wall[:110, 120:520] = 170
     face = face_in(person_in(wall))
     assert (find_stripes(face), find_stripes(face, empty=wall)) == (Stripes.SUSPECT, Stripes.NONE)
+
+
+@pytest.mark.parametrize("centre", [(-300, 240), (320, 900), (800, -200)])
+@pytest.mark.parametrize("contrast", [0.015, 0.2])
+def test_stripes_that_curve_are_found(centre, contrast):
+    y, x = np.indices((480, 640))
+    rings = np.sin(np.hypot(x - centre[0], y - centre[1]) ** 2 / 1200)[..., None]
+    assert find_stripes(face_in(cv2.convertScaleAbs(person_in(room()) * (1 - contrast + contrast * rings))))
+
+
+def test_blinds_in_a_video_do_not_hide_its_screens_stripes():
+    background = room()
+    background[:, :200] = striped(background, 0.3)[:, :200]
+    frame = next(shown_on(Screen(border=False, in_hand=False, flaws=0.4), [Frame(person_in(background), 0)]))
+    assert find_stripes(face_in(frame.image))
 
 
 def test_the_doors_own_blinds_excuse_no_other_stripes():

@@ -150,6 +150,7 @@ def test_the_advice_follows_the_evidence():
     assert "blink" in advice()
     assert "fix the camera" in advice(background=Background.SWAYING)
     assert "when_grey" in advice(is_grey=True)
+    assert "doorway" in advice(background=Background.FRAMED)
     assert "aimed anew" in advice(background=Background.REPLACED)
 
 

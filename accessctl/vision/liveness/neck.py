@@ -6,6 +6,7 @@ A photo turns as a whole, so its shoulders turn as far as its head, or grow narr
 import math
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import cast
 
@@ -37,14 +38,20 @@ _PARTS, _MIN_A_PART = [-np.inf, -0.5, 0.5, np.inf], 2
 _MAX_STRETCH = 0.08
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class _Pose:
     time: float
-    grey: Image
+    image: Image
+    scale: float
     centre: NDArray[np.float64]
     width: float
     roll: float
     yaw: float
+
+    @cached_property
+    def grey(self) -> Image:
+        small = cv2.resize(self.image, None, fx=self.scale, fy=self.scale)
+        return cast(Image, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
 
 
 class NeckWatch:
@@ -63,6 +70,8 @@ class NeckWatch:
         while time - poses[0].time > _RUN_SECONDS:
             poses.popleft()
         for angles, least in (([p.roll for p in poses], _MIN_TILT), ([p.yaw for p in poses], _MIN_TURN)):
+            if max(angles) - min(angles) < least:
+                continue
             start = int(np.abs(np.subtract(angles, angles[-1])).argmax())
             if _is_gradual(angles[start:], least) and _left_the_shoulders(list(poses)[start:]):
                 return True
@@ -70,10 +79,9 @@ class NeckWatch:
 
     def _pose(self, face: Face, time: float) -> _Pose:
         scale = self._scale = self._scale or min(1, _FACE_PIXELS / face.size)
-        small = cv2.resize(face.image, None, fx=scale, fy=scale)
-        grey, square = cast(Image, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)), face.surround
+        square = face.surround
         centre = scale * np.array([square.x, square.y])
-        return _Pose(time, grey, centre, scale * face.size, math.degrees(square.angle), face.yaw)
+        return _Pose(time, face.image, scale, centre, scale * face.size, math.degrees(square.angle), face.yaw)
 
 
 def _is_gradual(angles: list[float], least: float) -> bool:

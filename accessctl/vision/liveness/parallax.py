@@ -5,7 +5,9 @@ tilted or bent, while nobody can hold their head still against the wall behind t
 """
 
 import math
+from collections import deque
 from functools import cached_property
+from statistics import median
 from typing import cast
 
 import cv2
@@ -15,13 +17,13 @@ from numpy.typing import NDArray
 from accessctl.vision.align import Points, fit_similarity
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
-from accessctl.vision.liveness.surroundings import Surroundings, detail_of
+from accessctl.vision.liveness.surroundings import Around, Surroundings, detail_of
 from accessctl.vision.patches import Levels
 
 _FACE_PIXELS = 64
 """Larger faces are shrunk to this width. Distances in pixels are measured after that."""
-_REACH = 5.0
-"""How far the surroundings reach, in face widths from the face's centre."""
+_FACE_REACH, _REACH = 1.3, 5.0
+"""How far the face is followed, and how far its surroundings reach, in face widths from the face's centre."""
 # Brows, eye corners, nose and lips.
 _FACE_POINTS = [70, 105, 107, 336, 334, 300, 33, 133, 362, 263, 168, 48, 98, 2, 327, 278, 61, 291, 0, 17]
 
@@ -29,6 +31,7 @@ _MIN_STEP_SECONDS = 0.05
 _RUN_SECONDS, _MIN_RUN_FRAMES = 1.0, 8
 """The same points are followed for this long, and for at least so many frames of a slow camera."""
 _MIN_LIKENESS = 0.7
+_PATCH = np.mgrid[-5:6, -5:6].reshape(2, -1).T.astype(np.float32)
 
 _MIN_SHIFT = 0.35
 _MAX_JUMP = 0.88
@@ -36,8 +39,10 @@ _MAX_JUMP = 0.88
 _MAX_RETREAT = 0.1
 _MIN_FOLLOWERS = 0.65
 """The share of the face's points that must go along. A hand or a glint over a photo moves only some."""
-_TORN_SECONDS = 2.0
-"""No movement counts for this long after one that tore the picture."""
+_MEMORY_SECONDS = 2.0
+"""Each movement is weighed with those of this long before it, so that a photo cannot wait for a lucky one."""
+
+_Area = tuple[slice, slice]
 
 
 class ParallaxWatch:
@@ -45,7 +50,8 @@ class ParallaxWatch:
 
     def __init__(self) -> None:
         self._run: _Run | None = None
-        self._seen_at = self._torn_at = -math.inf
+        self._seen_at = -math.inf
+        self._movements: deque[tuple[float, Around]] = deque()
 
     def has_head_moved(self, face: Face, time: float) -> bool:
         """Whether it did in the moments up to this frame."""
@@ -57,21 +63,29 @@ class ParallaxWatch:
             self._run = _Run(face, time)
         if not (run and is_followed and (surroundings := run.surroundings())):
             return False
-        if surroundings.is_torn:
-            self._torn_at = time
-        return time - self._torn_at > _TORN_SECONDS and surroundings.stayed
+        self._movements.append((time, latest := surroundings.judge()))
+        while time - self._movements[0][0] > _MEMORY_SECONDS:
+            self._movements.popleft()
+        recent = [around for _, around in self._movements]
+        is_outvoted = Around.TORE in recent or recent.count(Around.CAME_ALONG) > recent.count(Around.STAYED)
+        return latest is Around.STAYED and not is_outvoted
 
 
 class _Shot:
-    """One frame's window. Its surroundings are prepared only if the head turns out to have moved."""
+    """One frame. Its surroundings are prepared only if the head turns out to have moved."""
 
-    def __init__(self, grey: Image, face_area: tuple[slice, slice]) -> None:
-        self._grey, detail = grey, detail_of(grey[face_area])
+    def __init__(self, image: Image, window: _Area, face_area: _Area, scale: float) -> None:
+        self._window, self._scale = image[window], scale
+        detail = self._detail_of(image[face_area])
         self.face = cast(Image, cv2.addWeighted(detail, 60, detail, 0, 128, dtype=cv2.CV_8U))
 
     @cached_property
     def detail(self) -> Levels:
-        return detail_of(self._grey)
+        return self._detail_of(self._window)
+
+    def _detail_of(self, part: Image) -> Levels:
+        grey = cv2.cvtColor(part, cv2.COLOR_BGR2GRAY)
+        return detail_of(cv2.resize(grey, None, fx=self._scale, fy=self._scale, interpolation=cv2.INTER_AREA))
 
 
 class _Run:
@@ -82,9 +96,9 @@ class _Run:
         centre, self._scale = np.array([face.surround.x, face.surround.y]), min(1, _FACE_PIXELS / face.size)
         corner, self._window = _area(centre, _REACH * face.size)
         self._centre, self._width = (centre - corner) * self._scale, face.size * self._scale
-        self._face_corner, self._face_area = _area(self._centre, 1.3 * self._width)
-        points = (face.landmarks[_FACE_POINTS, :2] - corner) * self._scale - self._face_corner
-        self._points = points.astype(np.float32)
+        face_corner, self._face_area = _area(centre, _FACE_REACH * face.size)
+        self._face_corner = (face_corner - corner) * self._scale
+        self._points = ((face.landmarks[_FACE_POINTS, :2] - face_corner) * self._scale).astype(np.float32)
         self._shots = [self._cut(face.image)]
         self._shifts = [np.zeros_like(self._points)]
         """For each frame, how far each point is from where it began. NaN where it was hidden."""
@@ -140,12 +154,10 @@ class _Run:
         return bool(np.mean(np.abs(along - 1) < 0.7) >= _MIN_FOLLOWERS)
 
     def _cut(self, image: Image) -> _Shot:
-        grey = cv2.cvtColor(image[self._window], cv2.COLOR_BGR2GRAY)
-        small = cv2.resize(grey, None, fx=self._scale, fy=self._scale, interpolation=cv2.INTER_AREA)
-        return _Shot(cast(Image, small), self._face_area)
+        return _Shot(image, self._window, self._face_area, self._scale)
 
 
-def _area(centre: NDArray[np.float64], reach: float) -> tuple[NDArray[np.int_], tuple[slice, slice]]:
+def _area(centre: NDArray[np.float64], reach: float) -> tuple[NDArray[np.int_], _Area]:
     """The top left corner of the square around a point, and the square as an index."""
     corner, (right, bottom) = np.maximum([centre - reach, centre + reach], 0).astype(int)
     return corner, np.s_[corner[1] : bottom, corner[0] : right]
@@ -153,14 +165,13 @@ def _area(centre: NDArray[np.float64], reach: float) -> tuple[NDArray[np.int_], 
 
 def _median(shifts: Points) -> NDArray[np.float64]:
     known = shifts[~np.isnan(shifts[:, 0])]
-    return np.median(known, axis=0) if len(known) else np.zeros(2)
+    return np.array([median(axis) for axis in known.T.tolist()]) if len(known) else np.zeros(2)
 
 
 def _likeness(first: Image, here: Points, latest: Image, there: cv2.typing.MatLike) -> Points:
     """The correlation of the patches around each pair of points."""
-    grid = np.mgrid[-5:6, -5:6].reshape(2, -1).T.astype(np.float32)
     before, after = (
-        cv2.remap(image, points[:, None] + grid, np.empty(0), cv2.INTER_LINEAR).astype(np.float32)
+        cv2.remap(image, points[:, None] + _PATCH, np.empty(0), cv2.INTER_LINEAR).astype(np.float32)
         for image, points in ((first, here), (latest, there))
     )
     before, after = (patches - patches.mean(axis=1, keepdims=True) for patches in (before, after))

@@ -1,5 +1,6 @@
 """Compares what is around a head in two frames: did it stay where it was, or come along with the head?"""
 
+from enum import Enum, auto
 from typing import cast
 
 import cv2
@@ -44,6 +45,15 @@ _MIN_CELLS_A_PART, _MOSTLY, _PARTLY = 4, 0.7, 0.4
 Cells = NDArray[np.bool_]
 
 
+class Around(Enum):
+    """What the things around a head did while it moved."""
+
+    UNCLEAR = auto()
+    STAYED = auto()
+    CAME_ALONG = auto()
+    TORE = auto()
+
+
 def detail_of(grey: MatLike) -> Levels:
     """The edges of a picture without its shading. The square root evens out sensor noise."""
     levels = cv2.sqrt(cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 1.0) + 4)
@@ -83,21 +93,25 @@ class Surroundings:
         self._still: Cells = self._left_behind & (if_still < _CLEARLY * if_nudged)
         self._moved: Cells = self._followed | (if_lagging < _CLEARLY * if_still)
 
-    @property
-    def stayed(self) -> bool:
-        """Shoulders may come along with any head, but before a plain wall nothing else is left."""
+    def judge(self) -> Around:
+        if self._is_torn:
+            return Around.TORE
         if not self._has_head_moved:
-            return False
+            return Around.UNCLEAR
         behind = self._voters & (self._y < _CHIN)
-        near = self._voters & (np.hypot(self._x, self._y) < _NEAR)
-        shoulders_stayed = self._distance >= _MIN_SHOULDER_SHIFT and self._agree(
-            near, self._left_behind, _MIN_STILL_NEAR
-        )
-        has_stayed = shoulders_stayed or self._agree(behind, self._still, _MIN_STILL)
-        return has_stayed and not self._drags(behind) and not self._is_framed(behind)
+        if self._drags(behind):
+            return Around.CAME_ALONG
+        has_stayed = self._agree(behind, self._still, _MIN_STILL) or self._have_shoulders_stayed
+        return Around.STAYED if has_stayed and not self._is_framed(behind) else Around.UNCLEAR
 
     @property
-    def is_torn(self) -> bool:
+    def _have_shoulders_stayed(self) -> bool:
+        """Shoulders may come along with any head, but before a plain wall nothing else is left."""
+        near = self._voters & (np.hypot(self._x, self._y) < _NEAR)
+        return self._distance >= _MIN_SHOULDER_SHIFT and self._agree(near, self._left_behind, _MIN_STILL_NEAR)
+
+    @property
+    def _is_torn(self) -> bool:
         """Whether the picture moved in a way that no body can, as when a program slides a strip of it."""
         in_line = np.abs(self._x) < _CHEST_ACROSS
         if self._mostly(self._moved, in_line & (self._y < -_ABOVE_HATS), _MIN_CELLS_ABOVE):

@@ -14,6 +14,7 @@ from accessctl.published import MINIFASNET_V1SE, MINIFASNET_V2
 from accessctl.vision.align import move
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
+from accessctl.vision.runtime.network import Network
 
 _SIDE = 80
 _MAX_LEAN = 10
@@ -22,10 +23,10 @@ _VIEWS = {MINIFASNET_V2: 2.7, MINIFASNET_V1SE: 4.0}
 
 
 class TextureNetworks:
-    """One thread's copy of the networks."""
+    """Any number of threads may share them."""
 
     def __init__(self, files: list[bytes]) -> None:
-        self._networks = [cv2.dnn.readNetFromONNX(np.frombuffer(file, np.uint8)) for file in files]
+        self._networks = [Network.from_published_onnx(file, _SIDE) for file in files]
 
     @classmethod
     def load(cls, folder: Path) -> "TextureNetworks | None":
@@ -37,8 +38,7 @@ class TextureNetworks:
         """The mean of both networks' log odds that the face is live. At 0 they cannot tell."""
         face, odds = _straightened(face), []
         for network, view in zip(self._networks, _VIEWS.values(), strict=True):
-            network.setInput(cv2.dnn.blobFromImage(_crop(face, view)))
-            first_attack, live, second_attack = network.forward()[0]
+            first_attack, live, second_attack = network(_crop(face, view).astype(np.float32))[0][0]
             odds.append(live - np.logaddexp(first_attack, second_attack))
         return float(np.mean(odds))
 
