@@ -34,12 +34,12 @@ def say(text: str) -> None:
         print(text, flush=True)
 
 
-def run(*command: str | Path, **options: Any) -> str:
+def run(*command: str | Path, typed: str = "", **options: Any) -> str:
     """The command's output, which is the error's message if it fails."""
     # With the installer's own PYTHONPATH, a release would run the checkout's code in place of its own.
     options.setdefault("env", {name: value for name, value in os.environ.items() if name != "PYTHONPATH"})
     done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+        command, input=typed.encode(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
     )
     output = done.stdout.decode(errors="replace").strip()
     if done.returncode:
@@ -106,13 +106,13 @@ class Host:
     def give_to_service(self, path: Path) -> None:
         shutil.chown(path, USER, USER)
 
-    def as_service(self, *command: str | Path) -> str:
+    def as_service(self, *command: str | Path, typed: str = "") -> str:
         """Whatever touches the site runs as its owner, and so leaves no file that the service cannot use.
 
         It gets a session of its own, since a process that shares root's terminal can type into it.
         """
         options = {"env": self.environment(), "cwd": "/", "umask": 0o077, "start_new_session": True}
-        return run(*command, **options, **self._identity())
+        return run(*command, typed=typed, **options, **self._identity())
 
     def environment(self) -> dict[str, str]:
         """That of the service, with the proxy of whoever installs."""

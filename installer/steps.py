@@ -13,7 +13,12 @@ from installer.host import UNIT, Host, InstallError, say
 from installer.releases import Release, Releases
 
 
-def install(host: Host, checkout: Path, lan: bool = False, networks_from: Path | None = None) -> None:
+def install(
+    host: Host, checkout: Path, lan: bool = False, networks_from: Path | None = None, join_code: str = ""
+) -> None:
+    """With a ``join_code``, the machine becomes a door host."""
+    if networks_from and (join_code or (host.site / "gallery/host.json").exists()):
+        raise InstallError("A door host gets the networks from its server, so give --networks-from there.")
     if networks_from and not networks_from.is_dir():
         raise InstallError(f"There is no folder {networks_from}.")
     releases = Releases(host)
@@ -27,7 +32,16 @@ def install(host: Host, checkout: Path, lan: bool = False, networks_from: Path |
         if lan:
             say(f"--lan is for a new site. Set host under [panel] in {host.site / 'config.toml'}.")
 
-    if current == new or is_new_site:
+    if join_code and not current:
+        # Before its first start, so that it never runs as a site of its own.
+        say(host.as_service(new.accessctl, "hosts", "join", typed=join_code))
+        _select(host, new)
+        _start(host)
+    elif join_code:
+        if current != new:
+            _upgrade(host, current, new)
+        _join_anew(host, new, join_code)
+    elif current == new or is_new_site:
         needs_restart = _select(host, new) or not host.is_running()
         if is_new_site or networks_from:
             _fetch_networks(host, new, networks_from)
@@ -71,6 +85,14 @@ def roll_back(host: Host, agrees: Callable[[str], bool]) -> None:
         _start(host)
     releases.remove_unnamed()
     say("The earlier version is running." + ("" if backup else " All data is as it was a moment ago."))
+
+
+def _join_anew(host: Host, release: Release, code: str) -> None:
+    host.systemctl("stop", UNIT)
+    try:
+        say(host.as_service(release.accessctl, "hosts", "join", typed=code))
+    finally:
+        _start(host)
 
 
 def _upgrade(host: Host, old: Release | None, new: Release) -> None:

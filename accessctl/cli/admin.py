@@ -62,7 +62,7 @@ def pair_kiosk(
     from accessctl.site.staff import tokens
 
     site = open_site(context)
-    print(tokens.offer_pairing(site, COMMAND_LINE, name, door or next(iter(site.settings.doors))))
+    print(tokens.offer_pairing(site, COMMAND_LINE, name, door or next(iter(site.door_ids), "")))
     say(f"It works once, within {tokens.PAIRING_MINUTES} minutes.")
 
 

@@ -13,6 +13,7 @@ from accessctl.cli import (
     bench,
     bench_cards,
     bench_door,
+    bench_hosts,
     bench_liveness,
     bench_reports,
     bench_speed,
@@ -21,6 +22,7 @@ from accessctl.cli import (
     door,
     enroll,
     faces,
+    hosts,
     invitations,
     log,
     model,
@@ -81,6 +83,7 @@ people.app.command("export")(roster.export_person)
 for benchmark in (bench_door.door, bench_liveness.liveness, bench_reports.reports, bench_speed.speed):
     bench.app.command()(benchmark)
 bench.app.command()(bench_cards.cards)
+bench.app.command()(bench_hosts.hosts)
 app.add_typer(people.app, name="people")
 app.add_typer(cards.app, name="cards")
 app.add_typer(passes.app, name="passes")
@@ -88,6 +91,7 @@ app.add_typer(rules.groups_app, name="groups")
 app.add_typer(rules.hours_app, name="hours")
 app.add_typer(rules.holidays_app, name="holidays")
 app.add_typer(door.app, name="door")
+app.add_typer(hosts.app, name="hosts")
 app.add_typer(invitations.app, name="invitations")
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(admin.app, name="admin")

@@ -1,14 +1,15 @@
 """What commands share: the site that the global option names, and its gallery."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.cli.output import progress_bar, say
-from accessctl.errors import UserError
+from accessctl.cli.output import complain, progress_bar, say
+from accessctl.errors import StoreError, UserError
 from accessctl.site.site import Site, default_folder
 
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 _AT_A_HOST = {
-    *("run", "doctor", "log", "identify", "replay", "backup", "restore", "hosts join", "hosts status"),
+    *("run", "doctor", "log", "identify", "replay", "backup", "restore", "hosts join"),
     *("door list", "door unlock", "door acknowledge", "door relock", "door trust-clock", "model show"),
-    *("admin pair-kiosk", "admin token list", "admin token revoke", "cards install-key"),
+    *("admin audit", "admin pair-kiosk", "admin token list", "admin token revoke", "cards install-key"),
 }
 """The commands that concern a door host's own machine. Any other would show or change only its copy."""
 
@@ -33,9 +34,20 @@ def open_site(context: typer.Context) -> Site:
     if site.is_new:
         say(f"Made a new site in {site.folder}.")
     context.call_on_close(site.close)
+    context.call_on_close(lambda: _warn_of_hosts(site))
     if (command := context.command_path.partition(" ")[2]) not in _AT_A_HOST:
         site.refuse_at_host(f"Run `accessctl {command}`")
     return site
+
+
+def _warn_of_hosts(site: Site) -> None:
+    """Ends every command at a server, so that no change is taken to be in force where it is not."""
+    if site.is_open and site.database_url:
+        from accessctl.site.hosts import standing
+
+        with suppress(StoreError):
+            if overdue := standing.overdue_after_delivery(site):
+                complain(standing.warning(site, overdue))
 
 
 def open_gallery(context: typer.Context, with_fallback: bool = False) -> "LiveGallery":

@@ -24,21 +24,28 @@ _RULES = {True: "shared", False: "own", None: "not chosen"}
 @app.command("list")
 def list_doors(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the doors and their modes."""
-    from accessctl.site.doors import modes, times
+    from accessctl.site.doors import modes, profiles, times
+    from accessctl.site.hosts import standing, status
 
     site, rows = open_site(context), []
-    for door_id, door in site.settings.doors.items():
-        state = modes.state_of(site, door_id)
-        end = state.open_until if state.is_held else None
+    hosts = status.of_hosts(site)
+    doors = profiles.of_site(site, hosts)
+    host_states = {door: standing.state_of(found) for found in hosts for door in found.host.doors}
+    for state in modes.states_of(site, doors).values():
+        door, end = doors[state.id], state.open_until if state.is_held else None
         rows.append(
-            {"id": door_id, "name": site.settings.door_name(door_id), "mode": state.mode}
-            | {"entry": door.entry, "liveness": door.visit.liveness, "lock": door.lock.kind}
+            {"id": door.id, "name": door.name, "mode": state.mode}
+            | {"entry": door.entry, "liveness": door.liveness, "lock": door.lock}
             | {
                 "rules": _RULES[state.shares_rules],
                 "open_until": times.in_words(end, site.zone) if end else None,
             }
+            | ({"host": door.host, "host_state": host_states.get(door.id)} if hosts else {})
         )
-    print_rows(rows, list(rows[0]), as_json)
+    if rows:
+        print_rows(rows, list(rows[0]), as_json)
+    else:
+        say("This site has no door yet. Add a host with: accessctl hosts add NAME --door ID")
 
 
 @app.command()
@@ -144,6 +151,8 @@ def trust_clock(context: typer.Context) -> None:
 
 
 def _named_or_only(site: Site, door: str | None) -> str:
-    if door is None and len(site.door_ids) > 1:
-        raise UserError(f"Name the door: {', '.join(site.door_ids)}.")
-    return site.door_ids[0] if door is None else door
+    if door is not None:
+        return door
+    if len(door_ids := site.door_ids) != 1:
+        raise UserError(f"Name the door: {', '.join(door_ids) or 'there is none yet'}.")
+    return door_ids[0]

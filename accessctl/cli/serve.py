@@ -44,9 +44,9 @@ def run(
     site = open_site(context)
     cameras = {}
     if camera is not None:
-        (door_id, door), *others = site.settings.doors.items()
-        if others:
+        if len(site.settings.doors) != 1:
             raise UserError("--camera is for a site with one door. Set each door's camera in config.toml.")
+        ((door_id, door),) = site.settings.doors.items()
         cameras[door_id] = Camera(video_source(camera, door.camera_size, Path.cwd()))
     # Erasure cannot reach the system's journal, so names stay out of it.
     with_names = "JOURNAL_STREAM" not in os.environ

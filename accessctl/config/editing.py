@@ -78,7 +78,7 @@ def _with_change(text: str, key: Key, value: Any) -> str:
 def _section(key: Key, values: Mapping[str, Any]) -> str:
     """A new door or broker, to go at the end of the file."""
     if key == ("doors",):
-        return "".join(_section((*key, name), door) for name, door in values.items())
+        return "".join(_section((*key, name), door) for name, door in values.items()) or "\n[doors]\n"
     keys = "".join(f"{name} = {_inline(value).as_string()}\n" for name, value in values.items())
     return f"\n[{'.'.join(key)}]\n{keys}"
 

@@ -29,6 +29,12 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def doors_in(config: dict[str, Any]) -> dict[str, Any]:
-    """The ``[doors.ID]`` sections, unchecked. A file without any has the default door."""
+    """The ``[doors.ID]`` sections, unchecked. Without any, a file has the default door, or with an empty
+    ``[doors]`` none, as a server may.
+    """
     doors = config.get("doors")
-    return doors if isinstance(doors, dict) and doors else DEFAULT_DOORS
+    return doors if isinstance(doors, dict) else DEFAULT_DOORS
+
+
+def name_from_id(door_id: str) -> str:
+    return door_id.replace("_", " ").capitalize()

@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from accessctl.config.database import checked_url
 from accessctl.config.devices import GpioLine, MqttLock, MqttOutput, SerialLock
 from accessctl.config.door import DoorSettings
-from accessctl.config.file import DEFAULT_DOORS, DOOR_ID, read_toml
+from accessctl.config.file import DEFAULT_DOORS, DOOR_ID, name_from_id, read_toml
 from accessctl.config.hosts import HostsSettings
 from accessctl.config.integrations import MqttSettings, WebhookSettings
 from accessctl.config.invitations import InvitationSettings
@@ -43,7 +43,6 @@ class Settings(Section):
     database: Secret | None = None
     doors: dict[Annotated[str, Field(pattern=DOOR_ID)], DoorSettings] = Field(
         default=DEFAULT_DOORS,
-        min_length=1,
         max_length=16,
         validate_default=True,
     )
@@ -61,6 +60,12 @@ class Settings(Section):
     @classmethod
     def _is_a_server(cls, url: SecretStr | None) -> SecretStr | None:
         return url if url is None else SecretStr(checked_url(url.get_secret_value()))
+
+    @model_validator(mode="after")
+    def _only_a_server_has_no_door(self) -> Self:
+        if not (self.doors or self.database):
+            raise ValueError("[doors] is empty. Only a server, which has a database, may have no door")
+        return self
 
     @model_validator(mode="after")
     def _mqtt_devices_have_a_broker(self) -> Self:
@@ -81,7 +86,8 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _webhooks_name_real_doors(self) -> Self:
-        for webhook in self.webhooks:
+        # A server's webhooks may be for the doors of its hosts, which this file does not list.
+        for webhook in () if self.database else self.webhooks:
             if unknown := [door_id for door_id in webhook.doors if door_id not in self.doors]:
                 raise ValueError(f'a webhook is for the door "{unknown[0]}", but there is no such door')
         return self
@@ -95,7 +101,7 @@ class Settings(Section):
 
     def door_name(self, door_id: str) -> str:
         door = self.doors.get(door_id)
-        return (door and door.name) or door_id.replace("_", " ").capitalize()
+        return (door and door.name) or name_from_id(door_id)
 
 
 def _address(device: Section) -> object:

@@ -16,6 +16,7 @@ from accessctl.panel.api import alerts as alerts_api
 from accessctl.panel.api import bulk_photos as bulk_photos_api
 from accessctl.panel.api import cards as cards_api
 from accessctl.panel.api import events as events_api
+from accessctl.panel.api import hosts as hosts_api
 from accessctl.panel.api import invitations as invitations_api
 from accessctl.panel.api import monitoring, opening
 from accessctl.panel.api import passes as passes_api
@@ -33,6 +34,7 @@ from accessctl.panel.pages import (
     door_setup,
     doors,
     enrollment,
+    hosts,
     invitations,
     invitee,
     log,
@@ -52,11 +54,11 @@ from accessctl.site.staff import admins
 
 _PAGES = (
     *(sign_in, dashboard, doors, door_setup, log, reports, alerts, model, staff, kiosk, kiosk_app, trust),
-    *(people, roster, rules, cards, passes, enrollment, bulk_photos, invitations, invitee),
+    *(people, roster, rules, cards, passes, enrollment, bulk_photos, invitations, invitee, hosts),
 )
 _APIS = (
     *(people_api, roster_api, rules_api, cards_api, passes_api, invitations_api, bulk_photos_api),
-    *(events_api, reports_api, alerts_api, monitoring, opening),
+    *(events_api, reports_api, alerts_api, monitoring, opening, hosts_api),
 )
 
 logger = logging.getLogger(__name__)
@@ -91,6 +93,7 @@ def create_app(panel: Panel) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.finish)
     app.after_request(timing.stamp)
+    app.after_request(site_doors.await_hosts)
     app.register_error_handler(Exception, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(site=site, may=guard.may, is_scripted=is_scripted, words=wording)

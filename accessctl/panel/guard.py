@@ -25,6 +25,7 @@ INVITED: Literal["invited"] = "invited"
 MAX_UPLOAD_BYTES = 100_000_000
 MAX_FORM_BYTES = 100_000
 
+_AT_A_HOST = ("kiosk", "kiosk_app", "trust")
 _MAX_BYTES = {
     Slow.PHOTO: MAX_UPLOAD_BYTES,
     Slow.ROSTER: table.MAX_BYTES + MAX_FORM_BYTES,
@@ -70,6 +71,8 @@ def admit() -> None:
     _limit_size(access)
     if request.routing_exception:
         return
+    if site.is_host and request.endpoint != "static" and request.blueprint not in _AT_A_HOST:
+        abort(404, "This machine is a door host. It serves only /kiosk, and the panel is at its server.")
     if access is None:
         abort(403)
     if access.role == INVITED:

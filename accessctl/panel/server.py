@@ -38,7 +38,7 @@ def serving(service: Service) -> Iterator[list[str]]:
             address = _address(settings, int(server.bind_addr[1]))
             if panel.setup_token:
                 remarks.append(f"To create the first admin, open: {address}setup?token={panel.setup_token}")
-            yield [f"Panel: {address}", *remarks]
+            yield [f"Kiosk: {address}kiosk" if service.site.is_host else f"Panel: {address}", *remarks]
         finally:
             panel.stopping.set()
             server.stop()

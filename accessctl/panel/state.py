@@ -65,7 +65,9 @@ _PICTURE_SECONDS = 1 / 20
 class Panel:
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.setup_token = None if admins.is_set_up(service.site) else tokens.new_code(4)
+        self.setup_token = (
+            None if service.site.is_host or admins.is_set_up(service.site) else tokens.new_code(4)
+        )
         self.stopping = threading.Event()
         self.slots = {kind: threading.Semaphore(most) for kind, most in MAX_AT_ONCE.items()}
         self.event_counts: Counter[tuple[str, str, str]] = Counter()

@@ -1,11 +1,18 @@
 """How the pages put times, people's standing and log entries into words."""
 
 import shlex
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, datetime, time
 
 from accessctl.hardware.lock import LockState
+from accessctl.panel.site_doors import all_doors, door_name
 from accessctl.panel.state import site
 from accessctl.policy.decision import Refusal
+from accessctl.policy.records import Mode
+from accessctl.service.door_status import DoorStatus
+from accessctl.site.doors.alarms import LATCHING as LATCHING
+from accessctl.site.hosts.standing import State
 from accessctl.site.log import Event, Kind, Outcome, Relay
 from accessctl.site.people.access import Access, of_person
 from accessctl.site.people.people import Person
@@ -39,6 +46,20 @@ LOCK_STATES = {
     LockState.UNKNOWN: ("warn", "Lock state unknown"),
 }
 """Each is a tone and a label, as are the outcomes."""
+HOST_STATES = {
+    State.CONNECTED: ("good", "It is in touch, and has every change."),
+    State.CATCHING_UP: ("warn", "It is in touch, and is copying changes that it lacks."),
+    State.NOT_JOINED: ("plain", "No machine has been in touch with its join code yet."),
+    State.FAULTY: ("bad", "It is in touch, but something is wrong."),
+    State.SILENT: (
+        "bad",
+        "It is out of touch. If it is still running, its doors decide by what they last knew, "
+        "for a limited time. Check its power and its network.",
+    ),
+    State.REMOVED: ("warn", "Its access has ended, but it has not been in touch to wipe its copy."),
+    State.WIPED: ("plain", "It was removed, and has wiped its copy."),
+}
+"""Each is a tone and what the state means."""
 OBSTACLES = {
     Refusal.SUSPENDED: "No door admits them, because an admin has suspended them. No import lifts that.",
     Refusal.LAPSED: "No door admits them, because their membership has lapsed.",
@@ -47,6 +68,7 @@ OBSTACLES = {
     Refusal.NOT_YET_VALID: "No door admits them before their first day.",
 }
 
+_MAX_DOORS_NAMED = 6
 _STANDINGS = {
     Refusal.SUSPENDED: "Suspended",
     Refusal.LAPSED: "Lapsed",
@@ -173,6 +195,40 @@ def standing(person: Person, access: Access | None = None) -> tuple[str, str]:
     )
 
 
+def why_not_known(door: DoorStatus) -> str:
+    if not door.last_contact:
+        return f"Its host, {door.host}, has not joined yet."
+    return f"Its host, {door.host}, has sent no news of it, so its state is not known."
+
+
+def door_counts(doors: Sequence[DoorStatus]) -> list[tuple[str, str]]:
+    """A tone and a label for each thing that is unusual at any of them."""
+    counts = (
+        ("bad", "in lockdown", sum(door.mode is Mode.LOCKDOWN and not door.mode_pending for door in doors)),
+        ("bad", "pending", sum(door.mode_pending for door in doors)),
+        ("warn", "in shadow mode", sum(door.mode is Mode.SHADOW and not door.mode_pending for door in doors)),
+        ("warn", "not known", sum(door.lock_state is LockState.UNKNOWN for door in doors)),
+        ("good", "unlocked", sum(door.lock_state is LockState.UNLOCKED for door in doors)),
+    )
+    return [(tone, f"{count} {label}") for tone, label, count in counts if count]
+
+
+def alike_doors(access: Access) -> list[list[str]]:
+    """A few doors get a line each. Of many, those at which all is the same for this person share one."""
+    alike, is_few = defaultdict[object, list[str]](list), len(all_doors()) <= _MAX_DOORS_NAMED
+    for door in all_doors():
+        alike[door if is_few else (*access.doors.get(door, ()), access.lacking.get(door))].append(door)
+    return list(alike.values())
+
+
+def door_names(door_ids: Sequence[str]) -> str:
+    if len(door_ids) <= _MAX_DOORS_NAMED:
+        return ", ".join(map(door_name, door_ids))
+    if len(door_ids) == len(all_doors()):
+        return f"All {len(door_ids)} doors"
+    return f"{door_names(door_ids[:3])} and {len(door_ids) - 3} more"
+
+
 def subject(event: Event) -> str:
     if event.recognized:
         return event.person or "Erased person"
@@ -202,5 +258,6 @@ def score(event: Event) -> str:
 
 
 FILTERS = {
-    function.__name__: function for function in (sentence, day, moment, minute, typed_time, counted, initials)
+    function.__name__: function
+    for function in (sentence, day, moment, minute, typed_time, counted, initials, door_name)
 }

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from datetime import datetime
 
 from accessctl.config.door import DoorSettings
 from accessctl.config.entry import Factor
 from accessctl.config.locks import Wiring
 from accessctl.errors import StoreError, UserError
-from accessctl.service import device_trials, door_checks, liveness
+from accessctl.service import device_trials, door_checks, host_checks, liveness
 from accessctl.service.findings import Finding, Status, finding
 from accessctl.site.cards import readers
 from accessctl.site.doors import checkups, clock, relock
@@ -31,17 +32,24 @@ def examine(site: Site) -> Iterator[Finding]:
     yield finding("disk", health.disk_fault(site), "enough free space", "free some, or keep fewer backups")
     yield _model(site)
     has_networks = TextureNetworks.load(site.network_folder) is not None
-    yield from (
-        _liveness(door_id, door, has_networks)
-        for door_id, door in doors.items()
-        if door.ways.takes(Factor.FACE)
-    )
+    for door_id, door in doors.items():
+        if door.ways.takes(Factor.FACE):
+            found = _liveness(door_id, door, has_networks)
+            yield (
+                replace(found, fix=found.fix.replace("run:", "at the server, run:"))
+                if site.is_host
+                else found
+            )
     try:
         site.db.verify()
         yield Finding("database", Status.OK, f"sound; people enrolled: {len(people.everybody(site))}")
         yield from _server(site)
         yield _clock(site)
-        yield from (_new_door(door_id) for door_id, answer in rules.sharing(site).items() if answer is None)
+        if site.is_host:
+            yield from host_checks.at_host(site)
+        else:
+            yield from (_new_door(door) for door, answer in rules.sharing(site).items() if answer is None)
+            yield from host_checks.at_server(site)
     except UserError as error:
         fix = f"backups are in {site.settings.backups.folder}"
         if site.database_url:
@@ -53,6 +61,8 @@ def examine(site: Site) -> Iterator[Finding]:
         except UserError:
             yield from _running_service(site)
             return
+        with suppress(UserError):
+            yield from host_checks.of_stopped_server(site)
         yield from _devices(site)
 
 
@@ -113,7 +123,7 @@ def _new_door(door_id: str) -> Finding:
 def _devices(site: Site) -> Iterator[Finding]:
     doors = site.settings.doors
     locks = {door_id: Wiring(lock=door.lock, mqtt=site.settings.mqtt) for door_id, door in doors.items()}
-    with ThreadPoolExecutor(len(doors)) as pool:
+    with ThreadPoolExecutor(len(doors) or 1) as pool:
         samples = {
             door_id: pool.submit(device_trials.sample_camera, door, site.folder)
             for door_id, door in doors.items()

@@ -130,7 +130,7 @@ def _of_service(site: Site, doors: Sequence[Door], alarms: Alarms) -> Iterator[F
     fix = "put the edit in force under Doors in the panel, or restart the service"
     yield finding("service", stale, "running; it checked its own doors", fix, Status.WARNING)
     watched = [door for door in doors if door.settings.has_camera]
-    with ThreadPoolExecutor(len(doors)) as pool:
+    with ThreadPoolExecutor(len(doors) or 1) as pool:
         samples = dict(zip(watched, pool.map(sample_running, watched), strict=True))
     for door in doors:
         camera = of_camera(door.settings, samples[door]) if door in samples else []

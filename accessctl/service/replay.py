@@ -39,8 +39,8 @@ class ReplayedVisit:
 class Replay:
     def __init__(self, gallery: LiveGallery, door: str | None = None) -> None:
         self._gallery = gallery
-        self._door = door or next(iter(gallery.site.settings.doors))
-        gallery.site.check_door(self._door)
+        self._door = door or next(iter(gallery.site.own_door_ids), "")
+        gallery.site.check_own_door(self._door)
         self._settings = gallery.site.settings.doors[self._door]
         self._networks = TextureNetworks.load(gallery.site.network_folder)
         self._trace = VisitTrace(self._door)

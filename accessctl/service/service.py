@@ -11,10 +11,10 @@ from typing import Any, Protocol, Self
 
 from pydantic_core import to_jsonable_python
 
-from accessctl.errors import NotFoundError, UserError
+from accessctl.errors import NotFoundError, StoreError, UserError
 from accessctl.hardware.camera import Camera
 from accessctl.progress import Progress, unwatched
-from accessctl.service import door_checks, systemd
+from accessctl.service import door_checks, overview, systemd
 from accessctl.service.alarms import Alarms
 from accessctl.service.alerts import Alerts
 from accessctl.service.door import Door, Shared
@@ -24,12 +24,14 @@ from accessctl.service.fetcher import Fetcher
 from accessctl.service.former_relays import FormerRelays
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.jobs import Jobs
-from accessctl.service.site_doors import OwnDoor, SiteDoor
+from accessctl.service.overview import Overview
+from accessctl.service.site_doors import HostedDoor, OwnDoor, SiteDoor
 from accessctl.service.stalls import BEAT_SECONDS, StallWatch
 from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
 from accessctl.site import log
 from accessctl.site.doors import clock, profiles, relock
+from accessctl.site.hosts import status
 from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import rules
 from accessctl.site.site import Site
@@ -115,24 +117,30 @@ class Service:
         return door
 
     def site_door(self, door_id: str) -> SiteDoor:
-        return OwnDoor(self.door(door_id))
+        """Any door of the site, whichever machine runs it."""
+        if door := self.doors.get(door_id):
+            return OwnDoor(door)
+        self.site.check_door(door_id)
+        return HostedDoor(self.site, door_id)
+
+    def own_overview(self) -> Overview:
+        return Overview([door.status() for door in self.doors.values()], self.alarms.active())
 
     def own_health(self) -> dict[str, Any]:
         """What a door host tells the server about itself, ready for JSON."""
-        return to_jsonable_python(
-            {
-                "profiles": list(profiles.of_own_doors(self.site.settings).values()),
-                "doors": [door.status() for door in self.doors.values()],
-                "alarms": self.alarms.active(),
-            }
-        )
+        described = list(profiles.of_own_doors(self.site.settings).values())
+        return to_jsonable_python(asdict(self.own_overview()) | {"profiles": described})
 
     def health(self) -> dict[str, Any]:
-        alarms = self.alarms.active()
+        """Of the whole site or, while the database has failed and has its alarm, of this machine."""
+        seen = self.own_overview()
+        with suppress(StoreError):
+            if hosts := status.of_hosts(self.site):
+                seen = overview.of_site(seen, self.site, hosts, profiles.of_site(self.site, hosts))
         return {
-            "ok": not alarms,
-            "doors": [asdict(door.status()) for door in self.doors.values()],
-            "alarms": [asdict(alarm) | {"since": alarm.since.isoformat()} for alarm in alarms],
+            "ok": not seen.alarms,
+            "doors": list(map(asdict, seen.doors)),
+            "alarms": [asdict(alarm) | {"since": alarm.since.isoformat()} for alarm in seen.alarms],
         }
 
     def run_until(self, stop: threading.Event) -> None:

@@ -82,7 +82,7 @@ class Site:
 
     def adopt(self, settings: "Settings") -> None:
         """Use these settings from now on, in place of those that were read at first."""
-        self.__dict__.update(settings=settings, door_ids=list(settings.doors))
+        self.__dict__.update(settings=settings, own_door_ids=list(settings.doors))
 
     @cached_property
     def database_url(self) -> str | None:
@@ -94,6 +94,11 @@ class Site:
         database = self.storage.open(self.database_url, self.back_up_before_migrating)
         self._add_first_doors(database)
         return database
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the database has been opened."""
+        return "db" in self.__dict__
 
     @property
     def has_data(self) -> bool:
@@ -109,13 +114,28 @@ class Site:
             return facts.get(connection, "site_id") or ""
 
     @cached_property
-    def door_ids(self) -> list[str]:
+    def own_door_ids(self) -> list[str]:
         """Read without the other settings, so that a mistake or a missing secret cannot stop a lockdown."""
         return list(doors_in(read_toml(self.config_file)))
 
+    @property
+    def door_ids(self) -> list[str]:
+        """Of this machine's doors and then, on a server, of those of its hosts."""
+        if not self.database_url:
+            return self.own_door_ids
+        from accessctl.site.hosts import registry
+
+        return list(dict.fromkeys([*self.own_door_ids, *sorted(registry.door_hosts(self))]))
+
     def check_door(self, door_id: str) -> None:
-        if door_id not in self.door_ids:
-            raise no_such_door(door_id, self.door_ids)
+        if door_id not in self.own_door_ids and door_id not in (door_ids := self.door_ids):
+            raise no_such_door(door_id, door_ids)
+
+    def check_own_door(self, door_id: str) -> None:
+        """For what needs the door's devices."""
+        self.check_door(door_id)
+        if door_id not in self.own_door_ids:
+            raise UserError(f'A door host runs the door "{door_id}". Do this on that machine.')
 
     @cached_property
     def zone(self) -> ZoneInfo:

@@ -68,6 +68,7 @@ PATH_VALUES = {
     "card_id": lambda site: cards.give(site, COMMAND_LINE, _person(site), str(uuid4().int)).id,
     "pass_id": lambda site: passes.issue(site, COMMAND_LINE, Order("V", ["front"], PassKind.QR, "1h"))[0].id,
     "door_id": lambda site: "front",
+    "host": lambda site: "north",
 }
 # For an operation that needs other values than the rest.
 OWN_PATHS = {

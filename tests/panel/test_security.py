@@ -30,6 +30,7 @@ KIOSK = "kiosk.screen kiosk.view kiosk.scan kiosk.pin"
 VIEWER = """
     reports.show reports.export reports_api.get_report reports_api.export_report
     sign_in.sign_out sign_in.account sign_in.change_password dashboard.show doors.view people.search
+    doors.show
     people.show people.photo log.show log.export log.entry rules.show model.show people_api.list_people
     people_api.get_person people_api.get_access events_api.list_events events_api.stream_events
     cards_api.list_cards cards_api.list_own_cards passes.show_all passes.show passes_api.list_passes

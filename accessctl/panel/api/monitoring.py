@@ -16,6 +16,7 @@ from accessctl.hardware.lock import LockState
 from accessctl.panel.api.models import api_blueprint, media
 from accessctl.panel.guard import access_to, allow
 from accessctl.panel.replies import as_json
+from accessctl.panel.site_doors import overview
 from accessctl.panel.state import panel, service, site
 from accessctl.policy.records import Mode
 from accessctl.service.alarms import Alarm
@@ -29,6 +30,8 @@ _DOOR_GAUGES = {
     "frames_a_second": "Frames that the door looks at.",
     "unlocked": "Whether the lock is released. Missing while that is unknown.",
     "open": "Whether the door contact says that it is open.",
+    "known": "Whether the door's state is known. It is not while its host is out of touch.",
+    "up_to_date": "Whether every change has reached the door's host.",
 }
 
 api = api_blueprint("monitoring_api")
@@ -76,9 +79,10 @@ class _Metrics(Collector):
         for labels, count in panel.event_counts.copy().items():
             events.add_metric(labels, count)
         yield events
-        yield from _door_metrics([door.status() for door in service.doors.values()])
+        seen = overview()
+        yield from _door_metrics(seen.doors)
         yield GaugeMetricFamily("accessctl_people", "People on record.", people.count(site))
-        yield GaugeMetricFamily("accessctl_alarms", "Active alarms.", len(service.alarms.active()))
+        yield GaugeMetricFamily("accessctl_alarms", "Active alarms.", len(seen.alarms))
         yield GaugeMetricFamily(
             "accessctl_uptime_seconds", "Since the start.", time.monotonic() - service.started_at
         )

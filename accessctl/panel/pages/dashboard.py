@@ -1,17 +1,19 @@
 """The dashboard, and the checklist that a new site starts with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from flask import Blueprint, Response, render_template, url_for
+from flask import Blueprint, Response, render_template, request, url_for
 
 from accessctl.actor import Role
 from accessctl.panel.guard import actor, allow
+from accessctl.panel.pages.doors import ModeForm, RulesForm, once_delivered
 from accessctl.panel.replies import go
+from accessctl.panel.site_doors import overview
 from accessctl.panel.state import service, site
+from accessctl.service.door_status import DoorStatus
 from accessctl.site import log
 from accessctl.site.doors import modes
-from accessctl.site.doors.alarms import LATCHING
 from accessctl.site.enrollment import photos
 from accessctl.site.log import EVERYTHING, Outcome
 from accessctl.site.people import rules
@@ -19,6 +21,8 @@ from accessctl.site.upkeep import checklist as steps
 from accessctl.site.upkeep import retention
 
 _LATEST = 5
+_MAX_CARDS = 4
+"""With more doors, the dashboard lists them, and each has its live view on a page of its own."""
 _HOUR = timedelta(hours=1)
 
 pages = Blueprint("dashboard", __name__)
@@ -42,13 +46,17 @@ class Hour:
 @pages.get("/")
 @allow(Role.VIEWER)
 def show() -> str:
-    hours = _last_day()
+    hours, seen = _last_day(), overview()
+    alarmed = {alarm.door for alarm in seen.alarms}
+
+    def is_calm(door: DoorStatus) -> bool:
+        return door.known and door.up_to_date and door.id not in alarmed
+
     return render_template(
         "dashboard.html",
-        # The door itself learns of a new mode a moment after it is set.
-        doors=[replace(door.status(), mode=modes.mode_of(site, door.id)) for door in service.doors.values()],
-        alarms=service.alarms.active(),
-        latching=LATCHING,
+        doors=sorted(seen.doors, key=is_calm) if len(seen.doors) > _MAX_CARDS else seen.doors,
+        max_cards=_MAX_CARDS,
+        alarms=seen.alarms,
         new_doors=[door for door, answer in rules.sharing(site).items() if answer is None],
         events=log.latest(site, EVERYTHING, _LATEST),
         hours=hours,
@@ -58,6 +66,25 @@ def show() -> str:
         erasures=retention.announced_erasures(site),
         shortened=retention.shortened_periods(site),
     )
+
+
+@pages.post("/mode")
+@allow(Role.ADMIN)
+def set_every_mode() -> Response:
+    mode = ModeForm.of(request.form).mode
+    modes.set_mode(site, actor(), None, mode)
+    return once_delivered(site.door_ids, f"Every door is in {mode} mode.")
+
+
+@pages.post("/new-doors")
+@allow(Role.ADMIN)
+def share_rules() -> Response:
+    shared = RulesForm.of(request.form).shared
+    for door in request.form.getlist("door"):
+        rules.share_rules(site, actor(), door, shared)
+    if shared:
+        return go(url_for(".show"), "The hours for every door now apply at these doors.")
+    return go(url_for("rules.show"), "These doors open only for groups that you give hours at each.")
 
 
 @pages.get("/start")

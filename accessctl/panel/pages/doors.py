@@ -1,24 +1,29 @@
 """Watching a door, unlocking it or holding it open, setting its mode and rules, and its alarms."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from flask import Blueprint, Response, jsonify, request, url_for
+from flask import Blueprint, Response, jsonify, render_template, request, url_for
 
 from accessctl.actor import Role
+from accessctl.errors import NotFoundError
 from accessctl.panel import live, timing, wording
 from accessctl.panel.guard import actor, allow
 from accessctl.panel.inputs import Input
 from accessctl.panel.replies import go
-from accessctl.panel.site_doors import all_doors, door_name
+from accessctl.panel.site_doors import all_doors, door_name, overdue_hosts, overview
 from accessctl.panel.state import Slow, panel, service, site
 from accessctl.policy.records import Mode
 from accessctl.service.door_pictures import Mark, Sight
+from accessctl.site import log
 from accessctl.site.doors import alarms, holding, modes, remote
-from accessctl.site.log import Outcome
+from accessctl.site.hosts import standing
+from accessctl.site.log import Filter, Outcome
 from accessctl.site.people import people, rules
 from accessctl.site.upkeep import checklist
 
+_LATEST = 8
 _USUAL_EVENT = timedelta(hours=2)
 
 pages = Blueprint("doors", __name__, url_prefix="/doors/<door_id>")
@@ -30,6 +35,21 @@ class ModeForm(Input):
 
 class RulesForm(Input):
     shared: bool
+
+
+@pages.get("/watch")
+@allow(Role.VIEWER)
+def show(door_id: str) -> str:
+    seen = overview()
+    if not (door := next((door for door in seen.doors if door.id == door_id), None)):
+        raise NotFoundError("There is no such door.")
+    return render_template(
+        "door.html",
+        door=door,
+        alarms=[alarm for alarm in seen.alarms if alarm.door == door_id],
+        new_doors=[door_id] if modes.state_of(site, door_id).shares_rules is None else [],
+        events=log.latest(site, Filter(door=door_id), _LATEST),
+    )
 
 
 @pages.get("/view")
@@ -58,14 +78,14 @@ def usual_end_of_hold() -> datetime:
 @allow(Role.ADMIN)
 def hold_open(door_id: str) -> Response:
     end = holding.hold_open(site, actor(), door_id, request.form.get("until", ""))
-    return jsonify(say=f"{door_name(door_id)} is held open until {wording.minute(end)}.")
+    return once_delivered([door_id], f"{door_name(door_id)} is held open until {wording.minute(end)}.")
 
 
 @pages.post("/hold/end")
 @allow(Role.ADMIN)
 def end_hold(door_id: str) -> Response:
     holding.end_hold(site, actor(), door_id)
-    return jsonify(say="The hold has ended.")
+    return once_delivered([door_id], "The hold has ended.")
 
 
 @pages.post("/mode")
@@ -73,7 +93,7 @@ def end_hold(door_id: str) -> Response:
 def set_mode(door_id: str) -> Response:
     mode = ModeForm.of(request.form).mode
     modes.set_mode(site, actor(), door_id, mode)
-    return jsonify(say=f"{door_name(door_id)} is in {mode} mode.")
+    return once_delivered([door_id], f"{door_name(door_id)} is in {mode} mode.")
 
 
 @pages.post("/rules")
@@ -93,6 +113,15 @@ def acknowledge(door_id: str) -> Response:
     alarms.acknowledge(site, actor(), door_id, request.form.get("alarm"))
     service.alarms.write_to_log()
     return jsonify(say="Acknowledged.")
+
+
+def once_delivered(door_ids: Collection[str], news: str) -> Response:
+    """Says ``news`` only if the change has reached the hosts of these doors."""
+    if overdue := [found for found in overdue_hosts() if set(found.host.doors) & set(door_ids)]:
+        return jsonify(
+            say=f"Saved, but not in force everywhere. {standing.warning(site, overdue)}", tone="bad"
+        )
+    return jsonify(say=news)
 
 
 def _drawn(mark: Mark) -> dict[str, Any]:

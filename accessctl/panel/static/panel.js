@@ -40,7 +40,7 @@ async function send(form, body) {
       return location.reload();
     }
     if (answer.go) return location.assign(answer.go);
-    say(answer.say);
+    say(answer.say, answer.tone);
   }
   await refresh();
 }
@@ -58,6 +58,16 @@ document.addEventListener("submit", async (event) => {
   await send(form, body).catch((error) => complain(form, error.message));
   form.removeAttribute("aria-busy");
 });
+
+// Lists are replaced as they change, so the filter is applied to each new one.
+function filterWith(box) {
+  const list = document.getElementById(box.dataset.filter);
+  box.oninput = () => {
+    const wanted = box.value.trim().toLowerCase();
+    for (const row of list.children) row.hidden = !row.textContent.toLowerCase().includes(wanted);
+  };
+  new MutationObserver(box.oninput).observe(list, { childList: true });
+}
 
 async function keepFresh() {
   for (;;) {
@@ -79,6 +89,7 @@ if (signedOut) {
   signedOut.querySelector("a").addEventListener("click", () => keepDrafts());
 }
 document.querySelectorAll("a.back").forEach(keepFilters);
+document.querySelectorAll("[data-filter]").forEach(filterWith);
 if (toast?.textContent) say(toast.textContent);
 if (document.querySelector("[data-live]")) keepFresh();
 const views = document.querySelectorAll("canvas[data-view]");

@@ -32,7 +32,7 @@ def try_readers(site: Site, door: str) -> dict[str, str | None]:
 def install_keys(site: Site, actor: Actor, door: str) -> dict[str, str | None]:
     """For each of the door's OSDP readers that has a key, why it could not be given it, or None."""
     actor.require(Role.ADMIN)
-    site.check_door(door)
+    site.check_own_door(door)
     readers = [r for r in site.settings.doors[door].readers if isinstance(r, OsdpReaderSettings) and r.key]
     if not readers:
         raise UserError(f"config.toml gives {door} no OSDP reader with a key.")

@@ -6,8 +6,10 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from accessctl.actor import SERVICE, Actor, Role
+from accessctl.errors import UserError
 from accessctl.policy.records import Mode
 from accessctl.site import audit, log
+from accessctl.site.hosts import registry
 from accessctl.site.site import Site
 from accessctl.store import doors
 from accessctl.store.doors import DoorState as DoorState
@@ -49,21 +51,30 @@ def set_mode(site: Site, actor: Actor, door: str | None, mode: Mode) -> None:
 
 
 def register_doors(site: Site) -> None:
-    """Note which doors the service runs from now on."""
+    """Note which doors the service runs from now on. A host's doors are registered by its server."""
+    if site.is_host:
+        return
+    hosted = registry.door_hosts(site)
+    for door in hosted.keys() & site.settings.doors.keys():
+        raise UserError(
+            f'config.toml has a door "{door}", and so has the host {hosted[door].name}. '
+            "Give this machine's door another id."
+        )
+    wanted = hosted.keys() | site.settings.doors.keys()
     with site.db.read() as connection:
         configured = {state.id for state in doors.stored(connection).values() if state.is_configured}
     # Usually nothing is written, so that a full disk does not keep the service from starting.
-    if configured == site.settings.doors.keys():
+    if configured == wanted:
         return
     with site.db.write() as connection:
         known = doors.stored(connection)
-        for state in [doors.get(connection, door) for door in site.settings.doors]:
+        for state in doors.get_many(connection, site.settings.doors).values():
             if state.mode is known.get(state.id, DoorState(state.id)).mode:
                 doors.put(connection, state)
             else:
                 why = f"mode set to {state.mode}, because this door is new and another is in that mode"
                 _change(site, connection, SERVICE, state, why)
-        for door in known.keys() - site.settings.doors.keys():
+        for door in known.keys() - wanted:
             doors.put(connection, replace(known[door], is_configured=False))
 
 

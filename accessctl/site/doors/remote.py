@@ -34,6 +34,10 @@ def unlock(site: Site, actor: Actor, door: str, given_at: float | None = None) -
     deadline = (time.monotonic() if given_at is None else given_at) + ORDER_TIMEOUT
     actor.require(Role.ADMIN, "Unlocking")
     site.check_door(door)
+    if door not in site.own_door_ids:
+        from accessctl.site.hosts import orders
+
+        return orders.unlock(site, actor, door, given_at)
     order = UnlockOrder(new_id(), door, actor.name, datetime.now(UTC), timekeeping.boot_id(), deadline)
     before = log.newest_number(site)
     with site.db.write() as connection:

@@ -12,6 +12,8 @@ from accessctl.config.entry import Factor, Ways
 from accessctl.config.file import doors_in, read_toml
 from accessctl.config.hours import Hours
 from accessctl.policy.decision import Refusal
+from accessctl.site.doors import profiles
+from accessctl.site.hosts import status
 from accessctl.site.site import Site
 from accessctl.store import doors, rules
 from accessctl.store.people import Person
@@ -133,7 +135,8 @@ def _entries(site: Site) -> dict[str, Ways]:
     for door, section in doors_in(read_toml(site.config_file)).items():
         with suppress(ValueError, AttributeError):
             entries[door] = Ways.parse(str(section.get("entry", Factor.FACE)))
-    return entries
+    hosted = profiles.of_hosts(status.of_hosts(site))
+    return {door: profile.ways for door, profile in hosted.items() if profile.ways} | entries
 
 
 def _obstacle(person: Person, has_hours: bool, now: datetime) -> Refusal | None:

@@ -44,7 +44,7 @@ def all_tokens(site: Site, actor: Actor) -> list[Token]:
 def state_of(site: Site, token: Token) -> str:
     if not token.door:
         return "active"
-    if token.door not in site.door_ids:
+    if token.door not in site.own_door_ids:
         return "its door is gone"
     if token.pair_by:
         return "its code has expired" if token.pair_by < datetime.now(UTC) else "not paired yet"
@@ -74,7 +74,7 @@ def issue(site: Site, actor: Actor, name: str, role: Role) -> str:
 def offer_pairing(site: Site, actor: Actor, name: str, door: str) -> str:
     """The code to type on the kiosk."""
     actor.require(Role.ADMIN)
-    site.check_door(door)
+    site.check_own_door(door)
     now = datetime.now(UTC)
     pair_by = now + timedelta(minutes=PAIRING_MINUTES)
     token = Token(new_id(), clean_name(name), Role.KIOSK, now, door, pair_by, actor.admin_id)

@@ -92,9 +92,12 @@ class Draft:
 
     def remove_door(self, door: str) -> None:
         self._check_door(door)
-        if len(self._site.settings.doors) == 1:
+        is_last = len(self._site.settings.doors) == 1
+        if is_last and not self._site.database_url:
             raise UserError("A site needs one door. Add another before you remove this one.")
         self._changes["doors", door], self._action = None, "removed a door"
+        if is_last:
+            self._changes["doors",] = {}  # Without the empty table, the default door would come back.
 
     def set(self, door: str, values: Mapping[str, Any]) -> None:
         """Change plain settings, named as in ``limits.DOOR_KEYS``. None gives one its default."""
