@@ -4,7 +4,7 @@ import os
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from accessctl.bench.papers.folders import load_gallery_and_probes, load_people
 from accessctl.bench.papers.layout import PersonFolder
 from accessctl.errors import UserError
 from accessctl.recognition.contract import Faces, Method
-from accessctl.recognition.inputs import InputError, as_faces
+from accessctl.recognition.inputs import InputError, as_faces, check_choice
 from accessctl.recognition.methods.catalog import METHODS, make_method
 
 __all__ = [
@@ -31,6 +31,15 @@ __all__ = [
 ]
 
 PathName = str | os.PathLike[str]
+
+_ARGUMENTS = {
+    "--gallery DIR and --probes DIR": "load_splits(gallery, probes)",
+    "--probes DIR": "load_splits(gallery, probes)",
+    "--person-folder outer": 'person_folder="outer"',
+    "--person-folder inner": 'person_folder="inner"',
+    "--align": "align=True",
+    "--no-align": "align=False",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ def load_folder(
     By default, photos of more than 200 pixels are aligned on their largest face, and smaller ones are taken
     to be crops. `align` decides it for all. `person_folder` settles whose a photo is in nested folders.
     """
-    database = load_people(Path(folder).expanduser(), person_folder=person_folder, align=align)
+    database = _load(folder, None, align, person_folder)
     if database.probe_sets:
         raise InputError(f"{folder} holds a gallery and probes. Load it with load_splits().")
     _warn(database)
@@ -69,12 +78,7 @@ def load_splits(
 
     A person has the same label in both, and a probe that repeats a picture of the gallery is left out.
     """
-    root = Path(folder).expanduser()
-    if probes is None:
-        database = load_people(root, person_folder=person_folder, align=align)
-    else:
-        sets = [Path(probes).expanduser()]
-        database = load_gallery_and_probes(root, sets, person_folder=person_folder, align=align)
+    database = _load(folder, probes, align, person_folder)
     if not database.probe_sets:
         raise InputError(f"{folder} is not split into a gallery and probes. Load it with load_folder().")
     _warn(database)
@@ -94,9 +98,31 @@ def align_face(photo: PathName | Pillow.Image | NDArray[Any]) -> Faces:
         raise InputError(f"Cannot align {name}: {str(error).rstrip('.')}.") from None
 
 
+def _load(
+    folder: PathName, probes: PathName | None, align: bool | None, person_folder: PersonFolder | None
+) -> Database:
+    check_choice("person_folder", person_folder or "outer", get_args(PersonFolder))
+    root = Path(folder).expanduser()
+    try:
+        if probes is None:
+            return load_people(root, person_folder=person_folder, align=align)
+        return load_gallery_and_probes(
+            root, [Path(probes).expanduser()], person_folder=person_folder, align=align
+        )
+    except UserError as error:
+        raise InputError(_in_python(str(error))) from None
+
+
+def _in_python(message: str) -> str:
+    """The loaders' messages name the command's options."""
+    for option, argument in _ARGUMENTS.items():
+        message = message.replace(option, argument)
+    return message
+
+
 def _warn(database: Database) -> None:
     for note in database.notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(_in_python(note), stacklevel=3)
 
 
 def _chosen(database: Database, mask: NDArray[np.bool_]) -> LabelledFaces:

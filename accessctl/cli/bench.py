@@ -237,7 +237,8 @@ def _show(outcome: "Outcome", as_json: bool, said: set[str]) -> None:
         return
     for grid in outcome.grids():
         print(f"{outcome.experiment.name}: {grid.table.title}")
-        print(f"Columns: {grid.table.axis}. Cells: percent named rightly (published figure).")
+        published = " (published figure)" if grid.table.published and outcome.database.complete else ""
+        print(f"Columns: {grid.table.axis}. Cells: percent named rightly{published}.")
         rows = grid.rows()
         print_table(rows, list(rows[0]))
         print(flush=True)

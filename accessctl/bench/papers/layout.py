@@ -46,20 +46,20 @@ def photos_below(folder: Path, paths: Iterable[Path]) -> list[Photo]:
 def read_layout(photos: Sequence[Photo], person_folder: PersonFolder | None = None) -> Layout:
     """One folder for each person, or a gallery and probes with one folder for each person in each."""
     photos = _unwrapped(photos)
-    if person_folder == "outer":
-        return Layout(_people(photos, person_folder))
     folders = _by_folder(_with_splits_outermost(photos))
     galleries = [name for name in folders if _is_gallery(name)]
     probes = [name for name in folders if _is_probes(name)]
     splits = [*galleries, *probes]
     # A person may be called Val, or Train. A split has people's folders in it, or only splits beside it.
     is_split = len(splits) == len(folders) > 1 or any(len(_by_folder(folders[name])) > 1 for name in splits)
+    if person_folder == "outer" and 2 * len(splits) < len(folders):
+        is_split = False
     if is_split and len(galleries) == 1 and probes:
         return read_splits(folders[galleries[0]], {name: folders[name] for name in probes}, person_folder)
-    if is_split and not person_folder:
+    if is_split and person_folder != "inner":
         raise UserError(
             f"It is not clear which of the folders {some_of(folders)} is the gallery and which hold the "
-            f"probes. Please {_NAME_THE_SPLITS}. If each of them is one person, pass --person-folder outer."
+            f"probes. Please {_NAME_THE_SPLITS}. If most of them are people, pass --person-folder outer."
         )
     return Layout(_people(photos, person_folder))
 
@@ -126,7 +126,7 @@ def _probe_sets(
     folders = _by_folder(photos)
     if _is_strangers(name) and (loose := [photo for photo in photos if not photo.folders]):
         yield name, {name: loose}
-    people = [folder for folder in folders if _spelling(folder) in members]
+    people = {folder for folder in folders if _spelling(folder) in members}
     conditions = [folder for folder in folders if folder not in people and holds_members(folders[folder])]
     if people and conditions:
         raise UserError(

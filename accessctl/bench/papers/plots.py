@@ -34,7 +34,7 @@ def plot_grid(grid: Grid, with_times: bool) -> list[str]:
         if with_times:
             plots.append(_times(grid))
         if grid.conditions[-1].has_strangers:
-            plots.append(_trade_off(grid))
+            plots += (_trade_off(grid, column) for column in sorted({0, len(grid.conditions) - 1}))
     return plots
 
 
@@ -75,11 +75,13 @@ def _times(grid: Grid) -> str:
     return _finish(axes, [condition.tick for condition in grid.conditions])
 
 
-def _trade_off(grid: Grid) -> str:
-    axes = _axes(f"Strangers accepted, %, with {grid.conditions[-1].tick} hidden", "Members found, %")
-    rates = np.linspace(0, 1, 201)
+def _trade_off(grid: Grid, column: int) -> str:
+    axes = _axes(f"Strangers accepted, %, with {grid.conditions[column].tick} hidden", "Members found, %")
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:g}")
+    rates = np.geomspace(0.001, 1, 200)
     for method, cells in grid.lines.items():
-        if result := cells[-1].result:
+        if result := cells[column].result:
             axes.plot(
                 100 * rates, list(map(result.found_at, rates)), color=_colour(grid, method), label=method
             )

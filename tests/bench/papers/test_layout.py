@@ -114,6 +114,9 @@ def test_the_user_can_settle_nested_folders():
     folders = each_of("day/{}", "night/{}")
     assert read(folders, "inner") == {"gallery": BOTH * 2}
     assert read(folders, "outer") == {"gallery": ["day", "day", "night", "night"]}
+    poses = each_of("train/{}/left", "train/{}/right", "test/{}/up")
+    assert read(poses, "outer") == {"gallery": BOTH * 2, "test": BOTH}
+    assert read(["Val/a", "Val/b", *BOTH], "outer") == {"gallery": ["Val", "Val", *BOTH]}
 
 
 NAMES = st.sampled_from(["train", "Test", "val", "unknown", "day1", "ann", "bo", "cy"])
