@@ -5,14 +5,18 @@ import os
 import shutil
 import sys
 import tempfile
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from installer.host import Host, InstallError, run, say
 
 _SOURCES = ("accessctl/**/*", "models/*", "requirements/*", "systemd/*", "config.toml", "pyproject.toml")
 _FOR_BUILDING = ("README.md", "hatch_build.py", "models/mediapipe/*")
+_TEMPLATE = {"doors.front.camera": 0, "doors.front.lock.kind": "simulated"}
+"""All that the shipped config.toml sets."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,7 @@ class Releases:
 
     def of(self, checkout: Path) -> Release:
         """Built now, unless the same files have been built before with the same Python."""
+        _check_template(checkout / "config.toml")
         digest = hashlib.sha256()
         for path in _files(checkout, _SOURCES):
             digest.update(hashlib.sha256(bytes(path) + b"\0" + (checkout / path).read_bytes()).digest())
@@ -109,6 +114,25 @@ def build(checkout: Path, release: Release) -> None:
             ) from None
         shutil.copytree(Path(scratch, "systemd"), partial := release.folder / "systemd.partial")
         partial.replace(release.system_files)
+
+
+def _check_template(config: Path) -> None:
+    """A trial in the checkout uses this file, which each new site starts from and every user can read."""
+    with suppress(ValueError):
+        if _values(tomllib.loads(config.read_text("utf-8-sig"))).items() <= _TEMPLATE.items():
+            return
+    raise InstallError(
+        f"{config} has been changed, perhaps by a trial, and its settings and passwords would be installed "
+        "with the program. Keep a copy if you need one, and run: git restore config.toml\n"
+        "The service has its own settings, in /var/lib/accessctl. Nothing was changed."
+    )
+
+
+def _values(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in table.items():
+        found |= _values(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return found
 
 
 def _add_usb_readers(checkout: Path, release: Release) -> None:

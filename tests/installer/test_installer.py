@@ -169,6 +169,16 @@ def test_a_site_that_was_installed_by_hand_is_taken_over(installed, checkout):
     assert installed.orders == ["stop", "restart"]
 
 
+@pytest.mark.parametrize(
+    "edit", ['camera = "rtsp://me:secret@camera/"', "camera = 0\nunlock_seconds = 60", "["]
+)
+def test_the_settings_of_a_trial_in_the_checkout_are_not_installed(host, checkout, edit):
+    (checkout / "config.toml").write_text(f"[doors.front]\n{edit}")
+    with pytest.raises(InstallError, match="git restore"):
+        steps.install(host, checkout)
+    assert not host.programs.exists()
+
+
 def test_two_installs_cannot_run_at_once(host):
     with host.installing_alone(), pytest.raises(InstallError, match="under way"), host.installing_alone():
         pass
