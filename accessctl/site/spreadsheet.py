@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 
 _ROWS_A_PIECE = 500
-_FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
+_FORMULA_STARTS = frozenset("=+-@\t\r＝＋－＠")
 
 
 def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
@@ -15,13 +15,11 @@ def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)
     for count, row in enumerate(rows, 1):
-        writer.writerow(map(_inert, row))
+        writer.writerow(
+            [f"'{cell}" if isinstance(cell, str) and cell[:1] in _FORMULA_STARTS else cell for cell in row]
+        )
         if count % _ROWS_A_PIECE == 0:
             yield text.getvalue()
             text.seek(0)
             text.truncate()
     yield text.getvalue()
-
-
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

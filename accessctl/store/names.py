@@ -25,6 +25,8 @@ _EMAIL = re.compile(r"[^@\s<>,;:\"]+@[^@\s<>,;:\".]+(\.[^@\s<>,;:\".]+)+")
 
 def clean_name(text: str) -> str:
     name = _tidy(text)
+    if name[:1].isalnum() and name.isprintable() and len(name) <= MAX_NAME_LENGTH:
+        return name  # Nearly every name, and a roster has thousands.
     if not any(unicodedata.category(character)[0] in "LNPS" for character in name):
         raise UserError("A name cannot be empty.")
     if len(name) > MAX_NAME_LENGTH:
@@ -80,4 +82,6 @@ def loose_keys(text: str) -> set[str]:
 
 
 def _tidy(text: str) -> str:
+    if text.isascii():
+        return " ".join(text.split())
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))

@@ -73,12 +73,16 @@ def delete_group(connection: Connection, group_id: str) -> None:
 def groups_of(connection: Connection, person_ids: Collection[str]) -> dict[str, list[str]]:
     """The ids of each person's groups."""
     found: dict[str, list[str]] = {person_id: [] for person_id in person_ids}
-    query = select(memberships).join(groups).order_by(groups.c.key)
+    query = select(memberships)
     if len(found) <= _MAX_LISTED:
         query = query.where(memberships.c.person_id.in_(found))
     for person_id, group_id in connection.execute(query).all():
         if person_id in found:
             found[person_id].append(group_id)
+    # Here, since the database takes twice as long to read thousands of memberships in order.
+    keys = {row.id: row.key for row in connection.execute(select(groups))}
+    for own in found.values():
+        own.sort(key=keys.__getitem__)
     return found
 
 

@@ -1,6 +1,6 @@
 """The tables of people, rules, doors and the log. A change here needs a migration."""
 
-import uuid
+import os
 from datetime import UTC, datetime
 
 from sqlalchemy import (
@@ -65,7 +65,7 @@ class Erasable(TypeDecorator[bytes]):
 
 
 def new_id() -> str:
-    return uuid.uuid4().hex
+    return os.urandom(16).hex()
 
 
 def refers(name: str, to: str, on_delete: str = "CASCADE", **options: bool) -> Column[str]:

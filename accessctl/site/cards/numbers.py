@@ -27,8 +27,9 @@ def clean_number(text: str, hexadecimal: bool = False) -> str:
     """
     if len(text) > _MAX_LENGTH:
         raise UserError(f"A card number has at most {MAX_DIGITS} digits.")
-    visible = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-    number = str(_value_of(visible.strip().removeprefix("'").lower(), hexadecimal))
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    number = str(_value_of(text.strip().removeprefix("'").lower(), hexadecimal))
     if number == "0":
         raise UserError("Zero is not a card number.")
     if len(number) > MAX_DIGITS:

@@ -140,13 +140,12 @@ def _entries(site: Site) -> dict[str, Ways]:
 
 
 def _obstacle(person: Person, has_hours: bool, now: datetime) -> Refusal | None:
-    standing = person.standing()
-    if standing.suspended:
+    if person.suspended:
         return Refusal.SUSPENDED
-    if standing.lapsed:
+    if person.lapsed:
         return Refusal.LAPSED
-    if standing.has_ended(now):
+    if person.valid_until and person.standing().has_ended(now):
         return Refusal.EXPIRED
     if not has_hours:
         return Refusal.WRONG_DOOR
-    return None if standing.has_begun(now) else Refusal.NOT_YET_VALID
+    return Refusal.NOT_YET_VALID if person.valid_from and not person.standing().has_begun(now) else None

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -70,7 +69,7 @@ def carry_out(site: Site, actor: Actor, plan: Plan) -> None:
     actor.require(Role.SYNC)
     if plan.problems:
         raise UserError("\n".join(["Nothing was imported.", *abridged(plan.problems)]))
-    changes = [_with_id(change) for change in plan.changes if change.action != "keep"]
+    changes = _with_ids([change for change in plan.changes if change.action != "keep"])
     # In the order of ids, a batch touches few pages of each index.
     changes.sort(key=lambda change: (not change.after.has_left, not change.before, change.after.id))
     done, total = 0, len(changes)
@@ -111,8 +110,15 @@ def _note_progress(connection: Connection, actor: Actor, plan: Plan, done: int, 
         audit.record(connection, actor, "imported a roster", detail=plan.summary)
 
 
-def _with_id(change: Change) -> Change:
-    return change if change.before else replace(change, after=change.after._replace(id=new_id()))
+def _with_ids(changes: Sequence[Change]) -> list[Change]:
+    """New people's ids rise with their lines, since a roster is usually in the order of another index."""
+    ids = iter(sorted(new_id() for change in changes if not change.before))
+    return [
+        one
+        if one.before
+        else Change(one.action, one.line, None, Record(next(ids), *one.after[1:]), one.new_cards, [])
+        for one in changes
+    ]
 
 
 def _check_unchanged(
@@ -137,7 +143,7 @@ def _write(
 ) -> None:
     def as_stored(record: Record) -> Record:
         group_ids = frozenset(new_group_ids.get(group, group) for group in record.group_ids)
-        return record._replace(group_ids=group_ids)
+        return record if group_ids == record.group_ids else record._replace(group_ids=group_ids)
 
     stored = [(change, as_stored(change.after)) for change in changes]
     roster.add_all(connection, [after for change, after in stored if not change.before])
