@@ -1,7 +1,7 @@
 """Adds door hosts to the site and removes them, each with its own role on the database server."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -14,6 +14,7 @@ from accessctl.site import audit
 from accessctl.site.hosts import codes
 from accessctl.site.people import erasure
 from accessctl.site.site import Site
+from accessctl.site.staff.tokens import digest_of, new_secret
 from accessctl.store import doors as door_states
 from accessctl.store.hosts import exchange, installing, registry
 from accessctl.store.hosts.registry import Host as Host
@@ -70,7 +71,8 @@ def new_code(site: Site, actor: Actor, host_id: str) -> str:
     with site.db.write() as connection:
         if (host := _existing(connection, host_id)).removed_at:
             raise UserError(f"{host.name} was removed. Add it again.")
-        host, code = codes.with_new_password(site, host)
+        withdrawn, (host, code) = _password_id(host), codes.with_new_password(site, host)
+        erasure.note_erased(site, [withdrawn])
         _store(connection, host)
         audit.record(connection, actor, "made a new join code", detail=host.name)
     _disconnect(site, host)
@@ -93,8 +95,7 @@ def prepare(site: Site) -> None:
         return
     withdrawn = erasure.erased_ids(site.gallery_folder)
     with site.db.write() as connection:
-        hosts = [_removed(host) if host.id in withdrawn else host for host in registry.all_hosts(connection)]
-        _store(connection, *hosts)
+        _store(connection, *(_unless_withdrawn(host, withdrawn) for host in registry.all_hosts(connection)))
 
 
 def is_prepared(site: Site) -> bool:
@@ -140,6 +141,17 @@ def _remove(site: Site, actor: Actor, host_id: str, forgets: bool) -> None:
 
 def _removed(host: Host) -> Host:
     return replace(host, doors=(), removed_at=host.removed_at or datetime.now(UTC))
+
+
+def _unless_withdrawn(host: Host, ledger: Collection[str]) -> Host:
+    """A backup may be from before the host was removed, or was given a new password."""
+    if _password_id(host) in ledger:
+        host = replace(host, verifier=installing.verifier_of(new_secret()))
+    return _removed(host) if host.id in ledger else host
+
+
+def _password_id(host: Host) -> str:
+    return digest_of(host.verifier or "")
 
 
 def _store(connection: Connection, *hosts: Host) -> None:

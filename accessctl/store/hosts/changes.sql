@@ -62,9 +62,11 @@ END $$;
 -- A waiting batch may hold the erased person's picture. Its host sends it again without.
 CREATE FUNCTION link.note_erasure() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM link.revise();
-    UPDATE link.state SET erasures = DEFAULT;
-    DELETE FROM link.mailboxes;
+    IF current_setting('link.erasing', true) IS DISTINCT FROM 'yes' THEN
+        PERFORM link.revise(), set_config('link.erasing', 'yes', true);
+        UPDATE link.state SET erasures = DEFAULT;
+        DELETE FROM link.mailboxes;
+    END IF;
     RETURN NULL;
 END $$;
 

@@ -33,8 +33,10 @@ _CONNECTIONS_A_HOST = 4
 _SCRAM_ROUNDS = 4096
 
 _LABEL = text(
-    "SELECT obj_description(to_regnamespace('link'), 'pg_namespace'), count(*) AS triggers "
-    "FROM pg_trigger WHERE starts_with(tgname, 'link_') AND tgenabled <> 'D'"
+    "SELECT obj_description(to_regnamespace('link'), 'pg_namespace'), "
+    "sum(pg_trigger.oid::bigint)::text AS triggers "
+    "FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid "
+    "WHERE starts_with(tgname, 'link_') AND tgenabled <> 'D' AND relnamespace = to_regnamespace('public')"
 )
 _FUNCTIONS = text(
     "SELECT oid::regprocedure::text AS signature, proname AS name, prosecdef AS is_for_hosts "
@@ -93,7 +95,10 @@ def check_server(connection: Connection, host_count: int) -> None:
 
 
 def is_installed(connection: Connection) -> bool:
-    """Whether the schema is this release's, and has all its triggers. Dropping a table drops its own."""
+    """Whether the schema is this release's, with the very triggers that it was installed with.
+
+    If a table was made anew, as by ``pg_restore``, its rows may have changed with no trigger to note it.
+    """
     label, triggers = connection.execute(_LABEL).one()
     return label == json.dumps({"release": release(), "triggers": triggers})
 
