@@ -46,7 +46,7 @@ def test_no_unlock_is_unlogged_no_event_lost_or_doubled_and_no_change_missed(tmp
             goal = len(witness.read_text().split()) + chance.randint(1, 12)
             person = chance.choice(others)
             if chance.random() < 0.2:
-                others[others.index(person)] = building.person("Newcomer")
+                others[others.index(person)] = building.person(f"Newcomer {chance.random()}")
                 erasure.erase(site, COMMAND_LINE, person)
             else:
                 people.change(site, COMMAND_LINE, person, suspended=not people.get(site, person).suspended)

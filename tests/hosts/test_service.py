@@ -38,10 +38,10 @@ def test_faces_cards_pins_and_passes_open_a_hosts_door(building):
     server, host = start(building, f'entry = "face_or_card_or_pin"\n{reader_at(bus)}')
     site, service = building.site, host.service
     photos = [Source.at(photo_path(5, number)) for number in range(1, 8)]
-    ann = next(enroll_many(server.gallery, COMMAND_LINE, [("Ann", photos)])).person.id
+    ann = next(enroll_many(server.gallery, COMMAND_LINE, [("Ann", photos)])).person_id
     cards.give(site, COMMAND_LINE, ann, "1234567")
     pin = pins.issue_pin(site, COMMAND_LINE, ann)
-    order = passes.Order("Vera", ["lab"], PassKind.PIN, "23:59 tomorrow")
+    order = passes.Order("Vera", ["lab"], PassKind.PIN, "2h")
     _, visitors_pin = passes.issue(site, COMMAND_LINE, order)
     await_readers(service)
     wait_until(lambda: not status.lacking(site) and service.gallery.edition.recognizer.members)

@@ -11,7 +11,6 @@ from accessctl.actor import SERVICE, Actor, Role
 from accessctl.config.file import DOOR_ID, doors_in, read_toml
 from accessctl.errors import NotFoundError, UserError
 from accessctl.site import audit
-from accessctl.site.hosts import codes
 from accessctl.site.people import erasure
 from accessctl.site.site import Site
 from accessctl.site.staff.tokens import digest_of, new_secret
@@ -53,7 +52,7 @@ def add(site: Site, actor: Actor, name: str, doors: Sequence[str]) -> str:
     if not site.database_url:
         raise UserError("Door hosts need a site whose records are in PostgreSQL. Move this one there first.")
     host = Host(new_id(), clean_name(name), tuple(sorted(set(doors))), datetime.now(UTC))
-    host, code = codes.with_new_password(site, host)
+    host, code = _with_new_password(site, host)
     with site.db.write() as connection:
         members = [other for other in registry.all_hosts(connection) if not other.removed_at]
         _check_new(site, host, members)
@@ -71,7 +70,7 @@ def new_code(site: Site, actor: Actor, host_id: str) -> str:
     with site.db.write() as connection:
         if (host := _existing(connection, host_id)).removed_at:
             raise UserError(f"{host.name} was removed. Add it again.")
-        withdrawn, (host, code) = _password_id(host), codes.with_new_password(site, host)
+        withdrawn, (host, code) = _password_id(host), _with_new_password(site, host)
         erasure.note_erased(site, [withdrawn])
         _store(connection, host)
         audit.record(connection, actor, "made a new join code", detail=host.name)
@@ -137,6 +136,12 @@ def _remove(site: Site, actor: Actor, host_id: str, forgets: bool) -> None:
         _store(connection, host)
         audit.record(connection, actor, "forgot a host" if forgets else "removed a host", detail=host.name)
     _disconnect(site, host)
+
+
+def _with_new_password(site: Site, host: Host) -> tuple[Host, str]:
+    from accessctl.site.hosts import codes
+
+    return codes.with_new_password(site, host)
 
 
 def _removed(host: Host) -> Host:

@@ -11,6 +11,7 @@ from accessctl.actor import Actor, Role
 from accessctl.errors import StoreError, UserError
 from accessctl.published import NETWORKS
 from accessctl.site import audit
+from accessctl.site.hosts import registry
 from accessctl.site.invitations import upkeep as invitations
 from accessctl.site.models import networks
 from accessctl.site.people import erasure
@@ -19,6 +20,7 @@ from accessctl.site.upkeep import archive, configs, salvage
 from accessctl.site.upkeep.salvage import Salvage
 from accessctl.store import alert_channels, carry_over, doors, postgres_tables
 from accessctl.store.database import Database
+from accessctl.store.hosts import registry as hosts
 from accessctl.store.migrations import NewerFormatError
 from accessctl.store.sqlite import SqliteDatabase
 
@@ -57,7 +59,8 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
                 alert_channels.skip_to_end(connection)
                 result.locked_down = bool(kept.unread)
                 if result.locked_down:
-                    for door_id in configs.doors_of(site.config_file) | backed_up_doors:
+                    hosted = {door for host in hosts.all_hosts(connection) for door in host.doors}
+                    for door_id in configs.doors_of(site.config_file) | backed_up_doors | hosted:
                         salvage.lock_down(connection, door_id)
                 detail = source.name + ", in lockdown" * result.locked_down
                 audit.record(connection, actor, "restored a backup", detail=_printable(detail))
@@ -78,6 +81,7 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
                 f"What it replaced was damaged or newer. It is in the server's schema {result.schema_aside}."
             )
         _install(site, scratch, result.schema_aside)
+        registry.prepare(site)
     return result
 
 

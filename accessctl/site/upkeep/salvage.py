@@ -23,6 +23,8 @@ from accessctl.store.carry_over import (
     Rows,
 )
 from accessctl.store.database import Database
+from accessctl.store.host_schema import host_doors, hosts
+from accessctl.store.hosts import registry
 from accessctl.store.invitation_schema import invitations
 from accessctl.store.invitations import State
 
@@ -78,6 +80,7 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
             lock_down(restored, row["id"])
     if not result.is_other_site and (alarms := _read(live, ALARMS)) is not None:
         carry_over.replace_rows(restored, ALARMS, alarms)
+    _keep_hosts(live, restored)
     invited = _read(live, invitations) or ()
     result.open_invitations = {row["id"] for row in invited if row["state"] == State.OPEN}
     carry_over.keep_declined(restored, invited)
@@ -92,6 +95,14 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
 
 def lock_down(restored: Connection, door_id: str) -> None:
     doors.put(restored, replace(doors.get(restored, door_id), mode=Mode.LOCKDOWN))
+
+
+def _keep_hosts(live: Database | None, restored: Connection) -> None:
+    """They stay as they are now, but how much of their events the server has received is the backup's."""
+    if live and _read(live, hosts) is not None and _read(live, host_doors) is not None:
+        with live.read() as connection:
+            for host in registry.all_hosts(connection):
+                registry.put(restored, host)
 
 
 def _read(live: Database | None, table: Table, row_id: str | None = None) -> Rows | None:

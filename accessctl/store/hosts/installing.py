@@ -11,10 +11,8 @@ import json
 import secrets
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
-from psycopg import sql
 from sqlalchemy import Connection, text
 
 from accessctl import shipped
@@ -38,15 +36,18 @@ _LABEL = text(
     "FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid "
     "WHERE starts_with(tgname, 'link_') AND tgenabled <> 'D' AND relnamespace = to_regnamespace('public')"
 )
-_FUNCTIONS = text(
-    "SELECT oid::regprocedure::text AS signature, proname AS name, prosecdef AS is_for_hosts "
-    "FROM pg_proc WHERE pronamespace = 'link'::regnamespace"
+_FOR_HOSTS = text(
+    "SELECT oid::regprocedure::text AS signature, proname AS name "
+    "FROM pg_proc WHERE pronamespace = 'link'::regnamespace AND prosecdef"
 )
+_DATABASE = text("SELECT current_database()")
 
 
 @cache
 def release() -> str:
     """What a host and its server must share: the version, the schema, the scripts and the built-in model."""
+    from importlib.metadata import version
+
     parts = [path.read_bytes() for path in (*_SCRIPTS, shipped.MODELS / "calibration.json")]
     checksum = hashlib.sha256(b"".join(parts)).hexdigest()[:8]
     return f"{version('accessctl')} (format {migrations.known_revisions()[-1]}, build {checksum})"
@@ -109,45 +110,36 @@ def install(connection: Connection, hosts: Sequence[Host]) -> None:
         disconnect(connection, host.id)
     _run(connection, "DROP SCHEMA IF EXISTS link CASCADE; CREATE SCHEMA link")
     for script in _SCRIPTS:
-        _run(connection, sql.SQL(script.read_text()))
+        _run(connection, "%s", script.read_text())
     _run(connection, "REVOKE ALL ON ALL FUNCTIONS IN SCHEMA link FROM PUBLIC")
-    database = sql.Identifier(connection.scalar(text("SELECT current_database()")))
-    _run(connection, "REVOKE TEMPORARY ON DATABASE {} FROM PUBLIC", database)
-    for function in connection.execute(_FUNCTIONS).all():
-        if function.is_for_hosts:
-            # Otherwise a caller could have its own operators run with the owner's rights.
-            _run(
-                connection,
-                "ALTER FUNCTION {} SET search_path = pg_catalog, pg_temp",
-                sql.SQL(function.signature),
-            )
+    _run(connection, "REVOKE TEMPORARY ON DATABASE %I FROM PUBLIC", connection.scalar(_DATABASE))
+    for function in connection.execute(_FOR_HOSTS).all():
+        # Otherwise a caller could have its own operators run with the owner's rights.
+        _run(connection, "ALTER FUNCTION %s SET search_path = pg_catalog, pg_temp", function.signature)
     label = json.dumps({"release": release(), "triggers": connection.execute(_LABEL).one().triggers})
-    _run(connection, "COMMENT ON SCHEMA link IS {}", sql.Literal(label))
+    _run(connection, "COMMENT ON SCHEMA link IS %L", label)
 
 
 def fit_role(connection: Connection, host: Host) -> None:
     """Make or change the host's role, so that it has the rights that the host's standing gives."""
-    role, exists = sql.Identifier(role_of(host.id)), _has_role(connection, host.id)
+    role, exists = role_of(host.id), _has_role(connection, host.id)
     if host.verifier is None:
         if exists:
-            _run(connection, "ALTER ROLE {0} NOLOGIN PASSWORD NULL; DROP OWNED BY {0}", role)
+            _run(connection, "ALTER ROLE %1$I NOLOGIN PASSWORD NULL; DROP OWNED BY %1$I", role)
         return
     if not exists:
         # Only a member of a role may end its connections.
-        _run(connection, "CREATE ROLE {0}; GRANT {0} TO CURRENT_USER", role)
-    limit, verifier = sql.Literal(1 if host.removed_at else _CONNECTIONS_A_HOST), sql.Literal(host.verifier)
-    _run(connection, "ALTER ROLE {} LOGIN CONNECTION LIMIT {} PASSWORD {}", role, limit, verifier)
-    allowed = [
-        sql.SQL(function.signature)
-        for function in connection.execute(_FUNCTIONS)
-        if function.is_for_hosts and (not host.removed_at or function.name in _FOR_REMOVED)
-    ]
+        _run(connection, "CREATE ROLE %1$I; GRANT %1$I TO CURRENT_USER", role)
+    limit = 1 if host.removed_at else _CONNECTIONS_A_HOST
+    _run(connection, "ALTER ROLE %I LOGIN CONNECTION LIMIT %s PASSWORD %L", role, limit, host.verifier)
+    functions = connection.execute(_FOR_HOSTS)
+    allowed = ", ".join(one.signature for one in functions if not host.removed_at or one.name in _FOR_REMOVED)
+    _run(connection, "REVOKE ALL ON ALL FUNCTIONS IN SCHEMA link FROM %I", role)
     _run(
         connection,
-        "GRANT USAGE ON SCHEMA link TO {0}; REVOKE ALL ON ALL FUNCTIONS IN SCHEMA link FROM {0};"
-        "GRANT EXECUTE ON FUNCTION {1} TO {0}",
+        "GRANT USAGE ON SCHEMA link TO %1$I; GRANT EXECUTE ON FUNCTION %2$s TO %1$I",
         role,
-        sql.SQL(", ").join(allowed),
+        allowed,
     )
 
 
@@ -160,8 +152,8 @@ def drop_role(connection: Connection, host_id: str) -> None:
     """It stays, unable to log in, if a copy of the site in another database of this server still names it."""
     _run(
         connection,
-        "DO $$ BEGIN DROP ROLE IF EXISTS {}; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END $$",
-        sql.Identifier(role_of(host_id)),
+        "DO $$ BEGIN DROP ROLE IF EXISTS %I; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END $$",
+        role_of(host_id),
     )
 
 
@@ -169,8 +161,8 @@ def _has_role(connection: Connection, host_id: str) -> bool:
     return bool(connection.scalar(text("SELECT to_regrole(:role) IS NOT NULL"), {"role": role_of(host_id)}))
 
 
-def _run(connection: Connection, statement: str | sql.SQL, *parts: sql.Composable) -> None:
-    """Statements that take no parameters, so the driver quotes their names and values."""
-    composed = sql.SQL(statement).format(*parts) if isinstance(statement, str) else statement
-    script = composed.as_string(connection.connection.driver_connection)
+def _run(connection: Connection, template: str, *values: object) -> None:
+    """For statements that take no parameters. PostgreSQL's ``format`` quotes each %I and %L."""
+    query = text("SELECT format(:template, VARIADIC CAST(:values AS text[]))")
+    script = connection.execute(query, {"template": template, "values": list(map(str, values))}).scalar_one()
     connection.exec_driver_sql(script.replace("%", "%%"))
