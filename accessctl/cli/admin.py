@@ -117,7 +117,7 @@ def revoke(context: typer.Context, name: str) -> None:
 
 
 def _ask_password() -> str:
-    """Never an argument, which other users and the shell's history would see."""
+    """Read a password. It is never an argument, because other users and the shell's history would see it."""
     if sys.stdin.isatty():
         return typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     return sys.stdin.readline().rstrip("\r\n")

@@ -22,7 +22,7 @@ _AT_A_HOST = {
     *("door list", "door unlock", "door acknowledge", "door relock", "door trust-clock", "model show"),
     *("admin audit", "admin pair-kiosk", "admin token list", "admin token revoke", "cards install-key"),
 }
-"""The commands that concern a door host's own machine. Any other would show or change only its copy."""
+"""The commands that may run at a door host. Any other would show or change only the host's copy."""
 
 
 def site_folder(context: typer.Context) -> Path:
@@ -41,7 +41,7 @@ def open_site(context: typer.Context) -> Site:
 
 
 def _warn_of_hosts(site: Site) -> None:
-    """Ends every command at a server, so that no change is taken to be in force where it is not."""
+    """At the end of a command at a server, warn of any door hosts that have not received the changes."""
     if site.is_open and site.database_url:
         from accessctl.site.hosts import standing
 
@@ -61,7 +61,7 @@ def open_gallery(context: typer.Context, with_fallback: bool = False) -> "LiveGa
 
 
 def confirm(question: str, yes: bool) -> None:
-    """For what cannot be undone. A script has nobody to ask, and must pass ``--yes``."""
+    """Ask before doing something that cannot be undone. A script cannot be asked, and must pass ``--yes``."""
     if not yes:
         if not sys.stdin.isatty():
             raise UserError(f"{question} Add --yes to go ahead.")

@@ -1,4 +1,7 @@
-"""Shows accessctl's own remarks on standard error. Libraries' remarks quote addresses, passwords included."""
+"""Shows accessctl's own log messages on standard error.
+
+Libraries' messages are not shown, because they quote addresses that may hold passwords.
+"""
 
 import logging
 from typing import Annotated
@@ -7,7 +10,7 @@ import typer
 
 
 def show_remarks(level: int = logging.INFO) -> None:
-    """A later call can only add detail."""
+    """Show messages of this level and above. A later call can lower the level, but not raise it."""
     logger = logging.getLogger("accessctl")
     logger.setLevel(min(level, logger.level or level))
     logger.handlers = [logging.StreamHandler()]

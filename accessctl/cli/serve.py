@@ -109,7 +109,7 @@ def demo(
 
 
 def _serve_panel(running: ExitStack, service: "Service") -> None:
-    """A port that is taken, or a network that is not up yet, is an alarm and stops no door."""
+    """Start the panel. If its port is taken or the network is not up, raise an alarm and keep trying."""
     from accessctl.panel.server import serving
     from accessctl.service.worker import Worker
 
@@ -131,6 +131,7 @@ def _serve_panel(running: ExitStack, service: "Service") -> None:
 def _stop_on_signals() -> threading.Event:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # Set from a thread, as the handler may have interrupted a wait on this very event.
+        # The event is set from another thread. The signal may have interrupted a wait on this same event, and
+        # setting it from the handler could then deadlock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     return stop

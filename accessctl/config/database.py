@@ -1,4 +1,7 @@
-"""The ``database`` setting, which is read without the others, so that no mistake in them stops a lockdown."""
+"""The ``database`` setting.
+
+It is read apart from the other settings, so that a mistake in one of those cannot stop a lockdown.
+"""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +28,7 @@ def checked_url(text: object) -> str:
 
 
 def url_in(config: Mapping[str, Any], config_file: Path) -> str | None:
-    """None for a site that keeps its records in SQLite."""
+    """The PostgreSQL server's URL, or None for a site that keeps its records in SQLite."""
     if KEY not in config:
         return None
     try:

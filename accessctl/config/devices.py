@@ -25,7 +25,7 @@ def _fingerprint(text: str) -> str:
 
 
 CertificateSha256 = Annotated[str, AfterValidator(_fingerprint)]
-"""Taken as any browser or OpenSSL shows it, and kept as ``AB:CD:...``."""
+"""A fingerprint in any form that a browser or OpenSSL shows. It is stored as ``AB:CD:...``."""
 
 
 class GpioLine(Section):
@@ -47,7 +47,7 @@ class SerialLock(Section):
     on: str = Field(default="A0 01 01 A2", pattern=r"^( ?[0-9a-fA-F]{2})+$", examples=["A0 01 01 A2"])
     off: str = Field(default="A0 01 00 A1", pattern=r"^( ?[0-9a-fA-F]{2})+$", examples=["A0 01 00 A1"])
     boot_seconds: float = Field(default=2, ge=0, le=10)
-    """How long the board is deaf after its port is opened, which resets an Arduino."""
+    """How long the board ignores orders after its port is opened. Opening the port restarts an Arduino."""
 
 
 class ShellyLock(Section):
@@ -89,7 +89,7 @@ class MqttInput(Section):
     kind: Literal["mqtt"]
     topic: Topic
     field: JsonField | None = None
-    """Where the state is in messages that are JSON."""
+    """For messages that are JSON, the field that holds the state."""
     on: Payload = "ON"
     off: Payload = "OFF"
     momentary: bool = False

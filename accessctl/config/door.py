@@ -81,7 +81,10 @@ class DoorSettings(Section):
 
     @property
     def has_camera(self) -> bool:
-        """A door that takes no faces has a camera only if it names one, for passes and the live view."""
+        """Whether the door uses a camera.
+
+        A door that takes no faces uses one only if its section names one, for QR passes and the live view.
+        """
         is_wanted = self.ways.takes(Factor.FACE) or "camera" in self.model_fields_set
         return is_wanted and self.camera.get_secret_value().lower() != NO_CAMERA
 
@@ -92,7 +95,7 @@ class DoorSettings(Section):
 
     @property
     def devices(self) -> list[tuple[str, Device]]:
-        """Each one but the camera, with what it is for."""
+        """Every device of the door except its camera, each with the name of its role."""
         inputs = {"contact": self.contact, "exit button": self.exit_button, "scan button": self.scan_button}
         return [
             ("lock", self.lock),

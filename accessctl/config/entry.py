@@ -10,7 +10,7 @@ COMMON_ENTRIES = (
     *("face", "face_or_pin", "face_or_card", "face_or_card_or_pin", "card", "card_or_pin", "pin"),
     *("face_and_pin", "card_and_face", "card_and_pin", "card_and_face_and_pin"),
 )
-"""For menus. Other combinations are valid too."""
+"""The entries that the panel offers. Other combinations are valid too."""
 
 
 class Factor(StrEnum):
@@ -27,7 +27,7 @@ class Factor(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Ways:
-    """Any one way opens the door. All the factors of a way must be those of one person."""
+    """The ways through a door. Each way is a set of factors that one person must show together."""
 
     ways: tuple[tuple[Factor, ...], ...]
 
@@ -51,13 +51,15 @@ class Ways:
         return cls(ways)
 
     def takes(self, factor: Factor) -> bool:
+        """Whether any way uses this factor."""
         return any(factor in way for way in self.ways)
 
     def suffices(self, *factors: Factor) -> bool:
+        """Whether these factors are enough to open the door."""
         return any(set(way) <= set(factors) for way in self.ways)
 
     def lacking(self, *factors: Factor) -> list[set[Factor]]:
-        """What is still missing from each way that these factors have begun."""
+        """For each way that uses any of these factors, the factors that it still needs."""
         return [set(way) - set(factors) for way in self.ways if set(way) & set(factors)]
 
     @property

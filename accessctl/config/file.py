@@ -29,8 +29,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def doors_in(config: dict[str, Any]) -> dict[str, Any]:
-    """The ``[doors.ID]`` sections, unchecked. Without any, a file has the default door, or with an empty
-    ``[doors]`` none, as a server may.
+    """The ``[doors.ID]`` sections, unchecked.
+
+    A file that does not mention doors has the default door. A file with an empty ``[doors]`` has none, which
+    only a server may.
     """
     doors = config.get("doors")
     return doors if isinstance(doors, dict) else DEFAULT_DOORS

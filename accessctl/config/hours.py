@@ -43,7 +43,11 @@ class Hours:
 
     @classmethod
     def parse_typed(cls, typed: str) -> Self:
-        """As a person writes them. 9:00-5:00 is far more often a 12-hour habit than a wish for all night."""
+        """Like `parse`, but it also takes "always", and refuses hours that were probably mistyped.
+
+        Somebody who writes 9:00-5:00 usually means five in the afternoon. To mean all night, they must add
+        "next day".
+        """
         text = " ".join(typed.lower().split())
         if text == "always":
             return cls(ALWAYS.days)
@@ -56,7 +60,7 @@ class Hours:
         return hours
 
     def as_typed(self) -> str:
-        """What ``parse_typed`` reads back."""
+        """The hours as text that `parse_typed` accepts."""
         return "always" if self.always else f"{self} {_NEXT_DAY}" if 0 < self.end < self.start else str(self)
 
     def in_words(self) -> str:
@@ -69,7 +73,7 @@ class Hours:
         return not other._minutes() & ~self._minutes()
 
     def _minutes(self) -> int:
-        """A bit for each minute of the week."""
+        """The hours as a bit mask, with one bit for each minute of the week."""
         length = self.end - self.start + MINUTES_A_DAY * (self.end < self.start)
         bits = sum(((1 << length) - 1) << (day * MINUTES_A_DAY + self.start) for day in self.days)
         next_week, this_week = divmod(bits, 1 << (7 * MINUTES_A_DAY))
@@ -103,6 +107,7 @@ ALWAYS = Hours(frozenset(range(7)))
 
 
 def _days_of(run: str) -> list[int]:
+    """The days in a run such as "mon" or "fri-mon"."""
     first, dash, last = run.partition("-")
     start, end = _day(first), _day(last if dash else first)
     return [(start + step) % 7 for step in range((end - start) % 7 + 1)]

@@ -17,19 +17,19 @@ _ADDRESS_KEYS = {"kind", "chip", "line", "port", "host", "channel", "topic", "lo
 
 
 class Wiring(Section):
-    """All that it takes to reach one lock."""
+    """The settings that are needed to reach one lock."""
 
     lock: LockSettings = Field(default_factory=SimulatedLock)
     mqtt: MqttSettings | None = None
 
     @classmethod
     def of(cls, lock: LockSettings, mqtt: MqttSettings | None) -> Self:
-        """With the broker only if the lock uses it."""
+        """The lock's wiring. It includes the broker only if the lock is an MQTT one."""
         return cls(lock=lock, mqtt=mqtt if lock.kind == "mqtt" else None)
 
     @property
     def address(self) -> tuple[object, ...]:
-        """The same for two settings that reach the same relay."""
+        """A value that is equal for two wirings if they reach the same relay."""
         broker = self.mqtt and (self.mqtt.host, self.mqtt.port)
         return (broker, *(value for key, value in self.lock if key in _ADDRESS_KEYS))
 

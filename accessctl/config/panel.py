@@ -18,7 +18,7 @@ class PanelSettings(Section):
     certificate: SitePath | None = None
     private_key: SitePath | None = None
     proxy: ipaddress.IPv4Address | ipaddress.IPv6Address | None = None
-    """The address from which a reverse proxy connects. It does the TLS, and nobody else is served."""
+    """The address from which a reverse proxy connects. The proxy handles TLS, and only it is served."""
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -12,7 +12,7 @@ from accessctl.config.section import Secret, Section
 
 _KEY = re.compile(r"[0-9a-fA-F]{32}")
 _KEYS_THAT_ALL_KNOW = (bytes(16), bytes(range(0x30, 0x40)))
-"""The second is the one with which OSDP readers leave the factory."""
+"""Keys that protect nothing: all zeros, and the one with which OSDP readers leave the factory."""
 
 
 class OsdpReaderSettings(Section):
@@ -30,7 +30,7 @@ class OsdpReaderSettings(Section):
 
     @property
     def bus(self) -> str:
-        """The same for every name of one port."""
+        """The port's real path, so that two links to one port count as one bus."""
         return os.path.realpath(self.port)
 
     @property
@@ -77,7 +77,11 @@ ReaderSettings = Annotated[
 
 
 def check_apart(readers: Iterable[ReaderSettings], relay_ports: Iterable[str]) -> None:
-    """Refuse a reader that is named twice, since one tap would open two doors, and a bus that cannot work."""
+    """Refuse readers whose settings clash.
+
+    A reader that is named twice would let one tap open two doors. Readers on one bus must share their baud
+    rate, and cannot share their port with a lock.
+    """
     named: set[object] = set()
     bauds: dict[str, int] = {}
     relays = {os.path.realpath(port) for port in relay_ports}

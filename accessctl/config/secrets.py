@@ -9,7 +9,10 @@ class MissingSecretError(ValueError):
 
 
 def fetch_secret(value: object, folder: Path) -> object:
-    """Anything but a table comes back as it is. A relative path starts at ``folder``."""
+    """The secret that ``{ file = ... }`` or ``{ env = ... }`` points to.
+
+    Any other value is returned as it is. A relative path starts at ``folder``.
+    """
     match value:
         case {"file": str(name), **others} if not others:
             path = folder / Path(os.path.expandvars(name)).expanduser()

@@ -76,7 +76,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _feedback_moves_no_lock(self) -> Self:
-        """Anybody who stands at a door switches its lights, so a light that is a relay would let them in."""
+        """Refuse a light that is wired like a lock. Any visitor makes the lights switch, and would get in."""
         locks = {_address(door.lock) for door in self.doors.values()}
         for door_id, door in self.doors.items():
             for signal, output in door.feedback.outputs.items():
@@ -119,7 +119,7 @@ def load_settings(path: Path, folder: Path | None = None) -> Settings:
 
 
 def explain(fault: ErrorDetails) -> str:
-    """Never quotes the value, which may be a secret."""
+    """A message that names the key and what is wrong. It never quotes the value, which may be a secret."""
     where = [str(part) for part in fault["loc"] if part != "[key]"]
     message = fault["msg"].removeprefix("Value error, ")
     fields = list(_fields_below(Section))

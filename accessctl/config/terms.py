@@ -1,4 +1,4 @@
-"""What a server lays down for its door hosts: the settings that hold for the whole site, and the model."""
+"""What a server prescribes to its door hosts: the settings that hold for the whole site, and the model."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self

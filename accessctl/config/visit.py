@@ -13,7 +13,10 @@ Zone = tuple[float, float, float, float]
 class VisitSettings(Section):
     liveness: Liveness = "passive"
     infrared: Literal["auto", "never", "when_grey"] = "auto"
-    """When a grey picture counts as night vision. With "auto", it must first show the door's empty view."""
+    """When a grey picture counts as night vision.
+
+    With "auto", it counts only after the camera has shown the door's usual view, with nobody in it.
+    """
     smallest_face: int = Field(default=48, ge=40, le=1000)
     """Pixels from cheek to cheek."""
     zone: Zone = (0, 0, 1, 1)

@@ -37,18 +37,22 @@ networks.download = "never"
 _MEMBERS = (5, 6, 10, 11, 12, 16, 18, 22)
 _SUSPENDED, _STRANGER = 22, 26
 _ENROLLED_PHOTOS = range(1, 8)
-"""Visitors are photo 8."""
-_LONGEST_STAY = 3.0
+"""Each visitor is that person's photo 8, which is not enrolled."""
+_DECISION_TIMEOUT = 3.0
 
 
 @dataclass(frozen=True)
 class Act:
+    """One visitor's appearance at one door."""
+
     title: str
     door: str
     picture: Image
 
 
 class Stage:
+    """A service whose cameras show staged visitors, and the acts to play in front of them."""
+
     def __init__(self, site: Site) -> None:
         self._cameras = {door: StagedCamera() for door in site.settings.doors}
         self._decisions: queue.SimpleQueue[Event] = queue.SimpleQueue()
@@ -66,18 +70,19 @@ class Stage:
         ]
 
     def perform(self, act: Act, stop: threading.Event) -> Event | None:
-        """The visitor stays until the door decides, or gives up and leaves."""
+        """Show the visitor until the door decides or the time is up, and then an empty scene."""
         decision = None
         for picture in (act.picture, None):
             self._cameras[act.door].picture = picture
             with suppress(queue.Empty):
-                decision = decision or self._decisions.get(timeout=_LONGEST_STAY)
+                decision = decision or self._decisions.get(timeout=_DECISION_TIMEOUT)
             stop.wait(0.4)
         return decision
 
 
 @contextmanager
 def staged_site(progress: Progress) -> Iterator[Stage]:
+    """A running stage on a temporary site, which is deleted afterwards."""
     photos = [(_name(n), [Source.at(orl_photo(n, number)) for number in _ENROLLED_PHOTOS]) for n in _MEMBERS]
     with tempfile.TemporaryDirectory(prefix="accessctl-demo-") as folder, closing(Site(Path(folder))) as site:
         site.config_file.write_text(_CONFIG)

@@ -1,4 +1,4 @@
-"""What both the pages and the API do with more than one call."""
+"""Actions of several steps that the pages and the API share."""
 
 import base64
 from collections.abc import Sequence
@@ -56,11 +56,11 @@ def phone_address() -> str | None:
 
 
 def invitation_address() -> str:
-    """A panel that serves only this machine still makes links, to try in its own browser."""
+    """The address for invitation links. A panel that serves only this machine gives its local address."""
     return phone_address() or request.host_url
 
 
 def _examined(sources: Sequence[Source]) -> list[samples.Examined]:
-    """A turn for each file, so that one large request does not keep the others waiting."""
+    """Find the faces in each file. Each file waits for its own turn, so a large upload delays nobody long."""
     gallery = service.gallery
     return [panel.in_turn(samples.examine, gallery, source) for source in sources]

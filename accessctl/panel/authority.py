@@ -41,7 +41,11 @@ class Authority:
 
     @classmethod
     def of(cls, site: Site) -> Self:
-        """It is made on first use. After that only an admin replaces it, since every kiosk trusts it."""
+        """The site's authority, which is made on first use.
+
+        After that it is replaced only by an admin or if it is damaged, since every kiosk would have to trust
+        the new one.
+        """
         with _making:
             try:
                 pem = _private_file(site).read_bytes()
@@ -159,7 +163,7 @@ def _private_file(site: Site) -> Path:
 
 
 def _with_key(certificate: x509.Certificate, key: ec.EllipticCurvePrivateKey) -> bytes:
-    """In one file, so that a power cut cannot leave a key with another key's certificate."""
+    """The certificate and its key for one file, so that a power cut cannot leave a mismatched pair."""
     secret = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return certificate.public_bytes(_PEM) + secret
 

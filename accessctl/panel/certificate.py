@@ -36,9 +36,10 @@ class CertificateKeeper:
 
 
 def own_certificate(site: Site, now: datetime) -> Path:
-    """The file with the panel's key and certificate, which is issued again if it no longer fits.
+    """The file with the panel's key and certificate.
 
-    It leaves out any name that the authority may not sign for, since browsers would refuse it whole.
+    A new one is issued if it is about to expire or lacks a name. Names that the authority may not sign for
+    are left out, since browsers would refuse the whole certificate.
     """
     path, authority = site.gallery_folder / "panel.pem", Authority.of(site)
     hosts = list(filter(authority.covers, panel_hosts(site)))

@@ -18,7 +18,7 @@ from accessctl.panel.guard import MAX_FORM_BYTES
 from accessctl.panel.state import MAX_REQUESTS
 
 MAX_CONNECTIONS = 400
-"""With those that are idle between requests, this stays below the usual limit of 1,024 open files."""
+"""Added to the idle connections that are kept alive, this stays below the usual limit of 1,024 open files."""
 
 _TO_HTTPS = (
     b"HTTP/1.0 400 Bad Request\r\nContent-Type: text/html\r\n\r\n"
@@ -30,14 +30,18 @@ logger = logging.getLogger(__name__)
 
 class Tls(BuiltinSSLAdapter):
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
-        """Cheroot shakes hands on the thread that accepts, where one silent client would stall them all."""
+        """Wrap the socket, but leave the TLS handshake to the connection's own thread.
+
+        Cheroot would do it on the thread that accepts connections, where one silent client would stall all
+        others.
+        """
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         return wrapped, {"wsgi.url_scheme": "https"}
 
 
 class _Request(HTTPRequest):
     def send_headers(self) -> None:
-        """Cheroot would read what is left of a refused upload into memory in one piece."""
+        """First discard the rest of a refused upload in pieces. Cheroot would read it into memory whole."""
         self.close_connection |= self.chunked_read
         while int(self.status[:3]) != 413 and getattr(self.rfile, "remaining", False):
             if not self.rfile.read(65_536):
@@ -71,9 +75,10 @@ class _Connection(HTTPConnection):
 
 
 class PanelServer(Server):
-    """Each request is read on a thread of its own, and takes one of the app's turns only once it is whole.
+    """A server that reads each request on a thread of its own.
 
-    Cheroot's own pool would give a worker to each connection from its first moment. Uploads are the one
+    The app handles only a few requests at once, and a request waits for its turn only after all of it has
+    arrived. Cheroot's own pool would let a slow client hold a worker from its first byte. Uploads are the
     exception: the app reads them itself, after it has checked who is sending.
     """
 
@@ -114,7 +119,7 @@ class PanelServer(Server):
         timer.cancel()
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """What cheroot reports is clients that went away. The app logs its own faults."""
+        """Cheroot reports only clients that went away, which is no fault. The app logs its own faults."""
         logger.debug(msg, exc_info=traceback)
 
     def _drop_one(self) -> None:

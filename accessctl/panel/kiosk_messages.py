@@ -70,7 +70,7 @@ def _requests(*factors: Factor) -> str:
 
 
 def _other_ways(door: Door) -> str:
-    """How the ways that need no face begin."""
+    """What somebody who does not use their face should do first, such as "tap your card"."""
     ways = [way for way in door.settings.ways.ways if Factor.FACE not in way]
     usable = [way for way in ways if not (door.keypad.is_locked_out and Factor.PIN in way)]
     return _requests(*(Factor.CARD if Factor.CARD in way else Factor.PIN for way in usable))
@@ -106,7 +106,10 @@ def _for_a_face(door: Door) -> Message:
 
 
 def _before_pin(door: Door) -> Message:
-    """Somebody whose visit is over gains nothing by looking at the camera, so their prompt stands."""
+    """What to say to somebody who typed a PIN before their face was accepted.
+
+    If their visit has already been decided, looking at the camera will not help, so they keep its prompt.
+    """
     seen = door.lookout.view
     if seen and any(visitor.verdict for visitor in seen.scene.visitors):
         return _for_a_face(door)

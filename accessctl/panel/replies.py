@@ -15,7 +15,10 @@ def is_scripted() -> bool:
 
 
 def go(address: str, message: str = "") -> Response:
-    """``message`` travels in a cookie, so it must not name a member."""
+    """Send the browser to another page, and show ``message`` there.
+
+    The message travels in a cookie, so it must not name a member.
+    """
     if message:
         session["message"] = message
     return jsonify(go=address) if is_scripted() else Response(status=303, headers={"Location": address})

@@ -21,6 +21,9 @@ def stamp(response: Response) -> Response:
 
 
 def sent_at() -> float:
-    """Without a reading, only a stall of this process can be allowed for."""
+    """When the request was sent, on the monotonic clock.
+
+    If it lacks the header, this is the earliest time at which it can have reached this process.
+    """
     reading = request.headers.get(HEADER, math.nan, float)
     return min(reading, time.monotonic()) if math.isfinite(reading) else service.stalls.earliest_arrival()

@@ -1,4 +1,4 @@
-"""Whether the wall clock can be believed."""
+"""Notices when the wall clock cannot be believed, so that no door goes by hours or dates that are wrong."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -15,16 +15,18 @@ class ClockWatch:
 
     def __init__(self) -> None:
         self._believed: timedelta | None = None
+        """The offset between the wall clock and the monotonic clock when the time was last believed."""
         self._jumped_at: float | None = None
         self.is_guessing = False
-        """The machine has gone on from a saved time, with nothing to correct it."""
+        """True if the machine started from a saved time, and no time server has corrected it since."""
 
     def find_fault(self, wall: datetime, monotonic: float, last_event: datetime | None) -> str | None:
+        """Why the clock cannot be believed, in words, or None if it can."""
         if self.is_guessing:
             self._believed = self._jumped_at = None
             return "the clock has not been set since the machine started"
         if wall < (last_event or EARLIEST) - TOLERANCE:
-            # The jump that puts this right, such as a time server's first answer, is believed at once.
+            # Forget the offset, so that the jump which corrects the clock is believed at once.
             self._believed = self._jumped_at = None
             return f"the clock is earlier than {'the last logged event' if last_event else EARLIEST.year}"
         offset = wall - EARLIEST - timedelta(seconds=monotonic)

@@ -4,7 +4,7 @@ import math
 from typing import Literal
 
 GRACE_SECONDS = 2.0
-"""A door pushed just as it relocks is not forced."""
+"""A door that opens within this time after it relocks does not count as forced."""
 
 
 class ContactWatch:
@@ -21,7 +21,10 @@ class ContactWatch:
         self._unlocked_at = time
 
     def note_contact(self, is_open: bool, time: float) -> Literal["allowed", "forced"] | None:
-        """How the door has just been opened, if it has. One found open at the start was not forced."""
+        """Take a report from the contact. If the door has just opened, say whether that was allowed.
+
+        A door that is already open at the first report does not count as forced.
+        """
         was_open, self.is_open = self.is_open, is_open
         if not is_open or was_open:
             return None
@@ -31,4 +34,5 @@ class ContactWatch:
         return None if was_open is None else "forced"
 
     def is_held(self, time: float) -> bool:
+        """Whether the door has been open too long, both since it opened and since it was last unlocked."""
         return bool(self.is_open) and time - max(self._opened_at, self._unlocked_at) > self._held_open_seconds

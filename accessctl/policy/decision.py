@@ -55,6 +55,7 @@ class Decision:
     rule: str | None = None
     """The rule that allows the request, in words. Without one, the decision is a refusal."""
     is_shadow: bool = False
+    """True if the door is in shadow mode, where a request may be allowed but never unlocks."""
 
     @property
     def allowed(self) -> bool:
@@ -66,6 +67,7 @@ class Decision:
 
 
 def decide(request: AccessRequest, records: Records, now: Moment) -> Decision:
+    """Allow the request only if it is verified, a rule allows it, and its deadline has not passed."""
     if request.way not in (Way.EXIT, Way.REMOTE, Way.HOLD_OPEN) and not request.is_verified:
         return Decision(request.reason)
     found = _find_rule(request, records, now)
@@ -77,6 +79,7 @@ def decide(request: AccessRequest, records: Records, now: Moment) -> Decision:
 
 
 def _find_rule(request: AccessRequest, records: Records, now: Moment) -> Refusal | str:
+    """The rule that allows the request, in words, or else the reason for refusing it."""
     if request.way is Way.EXIT:
         return "anybody may leave"
     if records.mode is Mode.LOCKDOWN:
@@ -98,6 +101,7 @@ def _find_rule(request: AccessRequest, records: Records, now: Moment) -> Refusal
 
 
 def _find_opening(records: Records, now: Moment) -> Refusal | str:
+    """Whether the door should stand open now, for an event or by its opening hours."""
     if not now.is_clock_trusted:
         return Refusal.BAD_CLOCK
     if records.open_until and now.utc < records.open_until:
@@ -122,6 +126,7 @@ def _check_pass(terms: PassTerms | None, door: str, now: Moment) -> Refusal | st
 
 
 def _find_fault(standing: Standing, now: Moment) -> Refusal | None:
+    """What keeps this person out whatever the hour, if anything does."""
     if standing.suspended:
         return Refusal.SUSPENDED
     if standing.lapsed:
@@ -138,7 +143,11 @@ def _find_fault(standing: Standing, now: Moment) -> Refusal | None:
 
 
 def _find_hours(permits: Sequence[Permit], records: Records, now: Moment) -> Refusal | str:
-    """Hours that run past midnight belong to the day on which they began, holiday or not."""
+    """The first of the permitted hours that apply now.
+
+    Hours that run past midnight follow the day on which they began. So a holiday does not cut short a shift
+    that began the evening before.
+    """
     refusal = Refusal.OUTSIDE_HOURS
     for permit in permits:
         if first_day := permit.hours.began_on(now.local):
@@ -149,5 +158,6 @@ def _find_hours(permits: Sequence[Permit], records: Records, now: Moment) -> Ref
 
 
 def _is_timed(standing: Standing) -> bool:
+    """Whether this person's access depends on the date or the time, and so needs a clock that is right."""
     unlimited = any(permit.hours.always and permit.on_holidays for permit in standing.permits)
     return not unlimited or bool(standing.valid_from or standing.valid_until)

@@ -28,7 +28,7 @@ class Permit:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """All that bears on one person at one door."""
+    """Everything on record that decides whether one person may use one door."""
 
     permits: Sequence[Permit]
     suspended: bool = False
@@ -38,7 +38,7 @@ class Standing:
     lapsed: bool = False
     valid_from_time: time | None = None
     valid_until_time: time | None = None
-    """When on the first day their access begins, and on the last day ends. None for the whole day."""
+    """The times at which access begins on the first day and ends on the last. None means the whole day."""
 
     def has_begun(self, now: datetime) -> bool:
         start = (self.valid_from or date.min, self.valid_from_time or time.min)
@@ -57,19 +57,19 @@ class PassTerms:
     doors: Collection[str]
     starts_at: datetime
     ends_at: datetime
-    """Not included."""
+    """The first moment at which the pass no longer works."""
     hours: Hours | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Records:
-    """Read together, at the moment of the decision."""
+    """The stored facts that one decision needs. They are all read in the transaction of that decision."""
 
     mode: Mode
     standing: Standing | None = None
     """None if the request names nobody who is on record."""
     holidays: Collection[date] = ()
-    """Only yesterday and today matter."""
+    """Only yesterday and today matter, since hours that began yesterday may still be running."""
     hold_open: Sequence[Hours] = ()
     open_until: datetime | None = None
     """The end of the event for which an admin is holding the door open."""
@@ -77,12 +77,12 @@ class Records:
     is_revoked: bool = False
     """Whether the card or pass that the request names has been revoked."""
     is_out_of_date: bool = False
-    """They are a door host's copy, which has gone unchecked for too long, or is not yet whole."""
+    """True if these records are a door host's copy that is incomplete, or has gone unchecked too long."""
 
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """The time of a decision, on both clocks."""
+    """The time of a decision, on the wall clock and on the monotonic clock."""
 
     local: datetime
     """On the site's wall clock."""

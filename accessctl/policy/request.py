@@ -1,4 +1,4 @@
-"""The one form in which every way through a door is asked for."""
+"""The request to open a door, which has one form whether it comes from a face, a card or a button."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,8 +9,8 @@ from accessctl.actor import Actor
 class Way(StrEnum):
     """How the request was made. Each value is also a kind of log entry.
 
-    The last three have rules of their own. Every other way, including any that is added, is a credential:
-    it must be verified and name a person or a pass, whose standing and hours then decide.
+    EXIT, REMOTE and HOLD_OPEN have rules of their own. Every other way, including any that is added later, is
+    a credential. A credential must be verified, and must name a person or a pass whose record allows entry.
     """
 
     FACE = "visit"
@@ -29,18 +29,18 @@ class AccessRequest:
     door: str
     way: Way
     deadline: float
-    """The monotonic time after which whoever asked may have gone, so that the request opens nothing."""
+    """After this monotonic time the request opens nothing, because whoever asked may have left."""
     reason: str
     """What was presented or, for a credential that was not verified, what was wrong with it."""
     person_id: str | None = None
-    """Whom the credential names. A member's photograph names them, but is not verified."""
+    """Whom the credential names. That alone proves nothing: a photograph of a member names them too."""
     is_verified: bool = False
     actor: Actor | None = None
     """Who gave a remote order."""
     card_id: str | None = None
-    """The card that was among the person's factors. It may have been revoked since it was tapped."""
+    """The card that the person tapped, if any. The policy checks that it has not been revoked since."""
     pass_id: str | None = None
     unknown_card: str | None = None
     """The number of a card that is nobody's."""
     id: str | None = None
-    """The id that its log entry is to have, if whoever asked must find that entry."""
+    """The id for the request's log entry. A caller sets it in order to find that entry afterwards."""

@@ -20,9 +20,12 @@ from accessctl.site.site import Site
 
 _PAUSE = 0.25
 _NOTE_EVERY = 500
-"""Entries between two notes of how far a channel has read, while it has nothing to send."""
+"""A channel with nothing to send saves its place in the log once in this many entries."""
 _QUIET_AFTER_RESTART = 900
-"""Faults are raised again at each start, so a service that keeps restarting would tell of them each time."""
+"""After a start, alerts about faults wait until this many seconds have passed since the last message.
+
+Faults are raised again at each start, so a service that keeps restarting would otherwise flood the channel.
+"""
 _MAX_UNLOGGED = 100
 
 
@@ -46,16 +49,16 @@ class Courier:
         self._fault = ""
 
     def tell_unlogged(self, event: Event) -> None:
-        """For an alarm that the database could not take. Any thread may call this."""
+        """Take an alarm that the database could not store. Any thread may call this."""
         self._unlogged.append(event)
 
     def step(self) -> None:
-        """Raises for as long as the channel is failing."""
+        """Read new log entries, and send what is due. It raises for as long as the channel is failing."""
         while self._unlogged:
             event = self._unlogged.popleft()
             self._take(event)
             self._taken_unlogged.append(event.id)
-        # The database has an alarm of its own, which must get out.
+        # Go on if the database fails, because the alarm about that failure must still be sent.
         with suppress(StoreError):
             self._read_log()
         has_sent = self._deliver()

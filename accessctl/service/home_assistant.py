@@ -15,7 +15,10 @@ from accessctl.store.events import Event, Kind, Outcome
 UNLOCK, LOCKDOWN = "UNLOCK", "LOCKDOWN"
 
 _BROKER = Actor("MQTT", Role.ADMIN)
-"""With ``remote_unlock`` or ``remote_lockdown`` on, whoever may publish on its topic is trusted with it."""
+"""The actor for orders over MQTT.
+
+If ``remote_unlock`` or ``remote_lockdown`` is on, anybody who can publish on its topic may give that order.
+"""
 _DOOR_OUTCOMES = [outcome for outcome in Outcome if outcome not in (Outcome.ALARM, Outcome.UNCONFIRMED)]
 _STATE = ("mode", "lock_state", "unlocked", "open", "camera_ok", "readers_ok")
 
@@ -29,7 +32,7 @@ class HomeAssistant:
         self._node = f"accessctl_{site_id[:8]}"
         self._doors: Mapping[str, Door] = {}
         self._commands: dict[Door, dict[str, Listener]] = {}
-        """By door and topic."""
+        """Each door's listeners for orders, by topic."""
         device = {"identifiers": [self._node], "name": "accessctl"}
         self._discover("binary_sensor", "problem", device, _problem(f"{self._root}/health"))
         self._discover("event", "alarm", device, _events("Alarm", f"{self._root}/alarm", "raised", "cleared"))
@@ -42,7 +45,8 @@ class HomeAssistant:
     def follow(self, doors: Mapping[str, Door]) -> None:
         """Announce the doors that are new or changed, and withdraw those that have gone."""
         before, self._doors = self._doors, doors
-        # A door's successor listens first, so that its topics stay subscribed and no order is missed.
+        # When a door's settings change, a new Door replaces it. The new one listens before the old one stops,
+        # so that the topics stay subscribed and no order is missed.
         for door in doors.values():
             if before.get(door.id) is not door:
                 self._discover_door(door)
@@ -69,7 +73,7 @@ class HomeAssistant:
         )
 
     def update(self, alarms: Sequence[Alarm]) -> None:
-        """Retained messages stay on the broker, so they hold no names."""
+        """Publish the site's health and each door's state. The broker retains these, so they name nobody."""
         self._broker.retain(f"{self._root}/health", json.dumps(_health(alarms)))
         for door in self._doors.values():
             status = door.status()
@@ -92,7 +96,11 @@ class HomeAssistant:
         }
 
     def _lock_down_all(self, actor: Actor) -> None:
-        """Each door is asked to lock down all, since one may be stuck, and another is still being added."""
+        """Ask every door to lock down the whole site.
+
+        That way the order is carried out even if one door is stuck, and it reaches a door that is still being
+        added.
+        """
         for door in self._doors.values():
             door.request_lockdown(actor, everywhere=True)
 
@@ -134,7 +142,7 @@ class HomeAssistant:
     def _discover(
         self, component: str, name: str, device: dict[str, Any], entity: dict[str, Any] | None
     ) -> None:
-        """With no entity, an empty message removes the one that an earlier configuration had."""
+        """Announce one entity. If ``entity`` is None, remove any that was announced by this name before."""
         unique = f"{self._node}_{name}"
         common = {
             "unique_id": unique,
@@ -146,7 +154,10 @@ class HomeAssistant:
 
 
 def _commanded(word: str, obey: Callable[[Actor], None], text: str, retained: bool) -> None:
-    """A retained order would be given again on every new connection."""
+    """Obey a message that is exactly ``word``.
+
+    A retained message is ignored, because the broker would deliver it again on every new connection.
+    """
     if text == word and not retained:
         obey(_BROKER)
 

@@ -13,9 +13,12 @@ from accessctl.site.site import Site
 from accessctl.store.events import Event
 
 _GRACE_SECONDS = 5
+"""How long the first connection may take before its absence is an alarm."""
 
 
 class MqttLink:
+    """Keeps Home Assistant up to date, and raises an alarm while the broker cannot be reached."""
+
     def __init__(
         self, settings: MqttSettings, site: Site, alarms: Alarms, doors: Callable[[], Mapping[str, Door]]
     ) -> None:

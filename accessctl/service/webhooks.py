@@ -22,7 +22,7 @@ MAX_WAITING = 1000
 """Past this, the oldest messages are dropped. The log still has them."""
 
 DELIVERY_TIMEOUT = 5
-_SLOWEST_RETRY = 60
+_MAX_RETRY_SECONDS = 60
 
 
 def signature(secret: str, timestamp: int, body: bytes) -> str:
@@ -66,7 +66,7 @@ class Webhook:
             self._fault = self._deliver(self._undelivered)
             if self._fault:
                 self._retry_at = time.monotonic() + self._retry_seconds
-                self._retry_seconds = min(2 * self._retry_seconds, _SLOWEST_RETRY)
+                self._retry_seconds = min(2 * self._retry_seconds, _MAX_RETRY_SECONDS)
                 raise UserError(self._fault)
             self._undelivered, self._retry_seconds = None, 0.5
 
@@ -79,7 +79,7 @@ class Webhook:
             return f"the receiver did not answer within {DELIVERY_TIMEOUT} seconds"
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             return f"the receiver cannot be reached ({type(error).__name__})"
-        # A receiver that dislikes this one message must not hold up the rest.
+        # These three statuses reject this one message. Retrying it would hold up all the later ones.
         taken = httpx.codes.is_success(status) or status in (400, 413, 422)
         return "" if taken else f"the receiver answered HTTP {status}"
 

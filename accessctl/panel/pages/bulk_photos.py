@@ -44,7 +44,7 @@ def preview() -> Response:
 @pages.post("")
 @allow(Role.ENROLLER, Slow.PHOTO)
 def send() -> Response:
-    """One batch, for the very person whom the preview showed."""
+    """Enroll one person's files. The form names them by id, so they are whom the preview showed."""
     form = Form.of(request.form)
     batch = Batch(form.name, person_id=form.person_id)
     receipts = actions.add_batch(batch, uploads(), actor().name if form.consent else None)

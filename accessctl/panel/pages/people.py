@@ -90,10 +90,13 @@ def show(person_id: str) -> str:
 @pages.post("/<person_id>/details")
 @allow(Role.ENROLLER)
 def save_details(person_id: str) -> Response:
-    """The form also sends what it showed, so that one left open does not undo others' changes."""
+    """Save only the fields that were edited.
+
+    The form sends each field's old value too, so that a form left open does not undo other people's changes.
+    """
     form, details = request.form, Details.of(request.form)
     edited = {field for field in form if form[field] != form.get(f"was_{field}")}
-    # A time that stands beside a day is meant to go with it, unless the day was cleared.
+    # If a day was edited, the time beside it is saved with it. If the day was cleared, it is not.
     edited |= {f"{day}_time" for day in ("valid_from", "valid_until") if day in edited and form[day]}
     people.change(site, actor(), person_id, **details.model_dump(include=edited))
     return _back(person_id, "Saved.")

@@ -16,7 +16,7 @@ from accessctl.site.staff.tokens import digest_of
 _FROM_ONE_ADDRESS = "60 per 15 minutes"
 _AT_ONE_NAME_FROM_ONE_ADDRESS = "5 per 5 minutes"
 _AT_ONE_NAME = "100 per hour"
-"""More than one address can use up, so that one guesser cannot lock an admin out."""
+"""One address alone cannot reach this limit, so a single guesser cannot lock an admin out."""
 _TOO_MANY = "Too many tries. Wait a few minutes."
 
 pages = Blueprint("sign_in", __name__)
@@ -87,7 +87,10 @@ def _begin_session(name: str, password: str) -> None:
 
 
 def _prove(name: str, password: str, otherwise: str) -> str:
-    """Tries are counted before they are checked, so that making many at once gains nothing."""
+    """Check a password, and return the secret of a new session.
+
+    Each try is counted before it is checked, so that sending many at once does not get round the limits.
+    """
     key = admins.account_key(site, name)
     panel.count(_AT_ONE_NAME_FROM_ONE_ADDRESS, key, _address(), message=_TOO_MANY)
     panel.count(_FROM_ONE_ADDRESS, _address(), message=_TOO_MANY)

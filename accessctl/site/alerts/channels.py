@@ -33,7 +33,7 @@ class ShownChannel:
     """Empty for every door."""
     with_names: bool
     sent_at: datetime | None
-    """When it last took an alert."""
+    """When an alert was last delivered to it."""
 
 
 def shown(site: Site, actor: Actor) -> list[ShownChannel]:
@@ -42,7 +42,7 @@ def shown(site: Site, actor: Actor) -> list[ShownChannel]:
 
 
 def with_addresses(site: Site) -> list[Channel]:
-    """For the service, which sends to them."""
+    """Every channel with its secret address. Only the service, which sends the alerts, should use this."""
     with site.db.read() as connection:
         return alert_channels.all_channels(connection)
 
@@ -56,7 +56,7 @@ def add(
     doors: Collection[str] = (),
     with_names: bool = False,
 ) -> ShownChannel:
-    """It is told of what happens from now on."""
+    """Add a channel. It gets alerts about what happens from now on, and none about the past."""
     actor.require(Role.ADMIN)
     name, url = clean_name(name), url.strip()
     choice = _kinds(kinds), _doors(site, doors), with_names
@@ -80,7 +80,7 @@ def change(
     doors: Collection[str] | None = None,
     with_names: bool | None = None,
 ) -> ShownChannel:
-    """Change what it gets from now on. What is left out stays as it is."""
+    """Change which alerts a channel gets from now on. An argument that is left out changes nothing."""
     actor.require(Role.ADMIN)
     with site.db.write() as connection:
         before = _find(connection, name_or_id)
@@ -120,7 +120,7 @@ def send_test(site: Site, actor: Actor, name_or_id: str) -> None:
 
 
 def note_told(site: Site, channel_id: str, up_to: int, has_sent: bool) -> None:
-    """After a restart, the channel goes on from this entry of the log."""
+    """Record the last log entry that the channel has dealt with, so that it resumes there after a restart."""
     with site.db.write() as connection:
         sent = {"sent_at": datetime.now(UTC)} if has_sent else {}
         alert_channels.update(connection, channel_id, told_up_to=up_to, **sent)

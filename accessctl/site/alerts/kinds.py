@@ -14,12 +14,13 @@ _ALARMS = {
 
 
 def kind_of(event: Event) -> AlertKind:
-    """The end of an alarm is of the same kind as its start."""
+    """The kind of alert that a log entry gives. An alarm's end has the same kind as its start."""
     if event.kind is Kind.ALARM:
         return _ALARMS.get(event.decided_by, AlertKind.FAULT)
     if event.kind is Kind.INVITATION:
         return AlertKind.INVITATION
-    # The daily end of opening hours goes with their start. An admin's order is a change of mode.
+    # When a door locks at the end of its opening hours, that has the same kind as its unlocking at their
+    # start. When an admin ends a hold, that counts as a change of mode.
     if event.allowed or (event.kind is Kind.HOLD_OPEN and not (event.decision or event.actor)):
         return AlertKind.ALLOWED
     if event.outcome is Outcome.REFUSED:
@@ -28,5 +29,9 @@ def kind_of(event: Event) -> AlertKind:
 
 
 def is_wanted(event: Event, kinds: Collection[str], doors: Collection[str]) -> bool:
-    """No ``doors`` means every door. News of the whole site, such as a full disk, concerns each of them."""
+    """Whether a channel or webhook with these choices gets this entry.
+
+    Empty ``doors`` means every door. An entry about the whole site, such as a full disk, is sent whichever
+    doors were chosen.
+    """
     return kind_of(event) in kinds and (not doors or event.door is None or event.door in doors)

@@ -1,7 +1,8 @@
-"""Holds the news for one channel, and decides when to send it, so that nothing floods anybody's phone.
+"""Holds the alerts for one channel, and decides when to send them, so that nobody's phone is flooded.
 
-The first news of a matter goes at once. More of the same waits for a pause that grows each time, and then
-goes as one line with a count. All times are on the monotonic clock, and are given as arguments.
+Log entries are grouped into matters, such as one door's forced alarm. The first entry about a matter is sent
+at once. Later ones wait, for a pause that grows with each message, and are then sent together with a count.
+All times are on the monotonic clock, and are passed in as arguments.
 """
 
 import math
@@ -15,12 +16,13 @@ from accessctl.store.events import Event, Kind, Outcome
 MIN_GAP = 10
 """Seconds between any two messages."""
 PAUSES = (60, 300, 900, 3600)
-"""Between one message about a matter and the next."""
+"""Seconds between one message about a matter and the next. The last value repeats."""
 CALM_SECONDS = 3600
 """A matter that has been quiet for this long beyond its pause starts with the shortest one again."""
 FAULT_GRACE = 30
 """A fault that mends itself within this many seconds is only logged, unless it keeps coming back."""
 RETRIES = (10, 30, 60, 120, 300)
+"""Seconds to wait after each failed delivery in a row. The last value repeats."""
 MAX_LINES = 5
 """How many of a matter's latest entries are kept."""
 
@@ -37,11 +39,12 @@ class Matter:
     raised: int = 0
     """How many of the untold entries raised an alarm."""
     first_number: int = 0
-    """The number in the log of the oldest of them. 0 if it could not be logged."""
+    """The log number of the oldest untold entry, or 0 if the database could not store it."""
     due_at: float = math.inf
     quiet_until: float = -math.inf
     times_told: int = 0
     blipped_at: float = -math.inf
+    """When a fault that mended itself within `FAULT_GRACE` was last dropped without an alert."""
 
     def clear(self) -> None:
         self.latest.clear()
@@ -49,10 +52,13 @@ class Matter:
 
 
 class Outbox:
-    """Its size is bounded by the number of doors and alarms, however long the channel is down."""
+    """One channel's unsent alerts.
+
+    It keeps only a few entries of each matter, so it stays small however long the channel is down.
+    """
 
     def __init__(self, faults_from: float = -math.inf) -> None:
-        """No fault is told before ``faults_from``."""
+        """Alerts about faults are held back until the time ``faults_from``."""
         self._matters: dict[tuple[AlertKind, str | None, str], Matter] = {}
         self._faults_from = faults_from
         self._next_try_at = -math.inf
@@ -73,7 +79,8 @@ class Outbox:
             grace_ends_at = max(now + FAULT_GRACE, self._faults_from) if kind is AlertKind.FAULT else now
             matter.due_at = max(grace_ends_at, matter.quiet_until)
         if event.actor and event.outcome is Outcome.NOTICE:
-            # Somebody has acted, by acknowledging an alarm or setting a mode, so what follows is news again.
+            # Somebody has acknowledged an alarm or set a mode. They will want to hear what happens next, so
+            # the pauses start again from the shortest.
             matter.times_told, matter.due_at = 0, min(matter.due_at, now + PAUSES[0])
         matter.latest.append(event)
         matter.first_number = matter.first_number or event.number
@@ -81,7 +88,10 @@ class Outbox:
         matter.raised += event.outcome is Outcome.ALARM
 
     def due(self, now: float) -> list[Matter]:
-        """What to send now, the most urgent first. Say how that went before adding more."""
+        """The matters to send now, the most urgent first.
+
+        Call `note_sent` or `note_failure` before adding any more entries.
+        """
         due = [matter for matter in self._matters.values() if matter.due_at <= now]
         for matter in due:
             if _is_a_blip(matter) and now > matter.blipped_at + CALM_SECONDS:
@@ -104,6 +114,7 @@ class Outbox:
 
 
 def _is_a_blip(matter: Matter) -> bool:
+    """Whether all that happened is one fault, which mended itself within `FAULT_GRACE`."""
     if matter.kind is not AlertKind.FAULT or matter.untold != 2:
         return False
     start, end = matter.latest

@@ -17,7 +17,10 @@ _MAX_TITLE_LENGTH = 100
 
 
 def compose(site: Site, matters: Sequence[Matter], with_names: bool) -> Message:
-    """The title is the most urgent news, and never names a member, since it shows on a locked phone."""
+    """One message about all these matters.
+
+    Its title gives the most urgent of them. It never names a member, since titles show on a locked phone.
+    """
     raised = [event for matter in matters for event in matter.latest if event.outcome is Outcome.ALARM]
     leading = next((matter for matter in matters if matter.raised), matters[0])
     title = _news(site, _worth_telling(leading)[0], with_names=False)
@@ -41,7 +44,7 @@ def _lines(site: Site, matter: Matter, with_names: bool) -> Iterator[str]:
 
 
 def _worth_telling(matter: Matter) -> list[Event]:
-    """Of an alarm, only the last time that it was raised, and what became of it."""
+    """The entries to list. For an alarm, these are the last time that it was raised and what followed."""
     events = list(matter.latest)
     starts = [index for index, event in enumerate(events) if event.outcome is Outcome.ALARM]
     return events[starts[-1] :] if starts else events
@@ -59,7 +62,7 @@ def _news(site: Site, event: Event, with_names: bool) -> str:
 
 
 def _who(site: Site, event: Event, with_names: bool) -> str:
-    """Looked up only now, so that somebody who was erased while the message waited is not named."""
+    """The name is looked up as the message is sent, so that somebody erased meanwhile is not named."""
     if with_names:
         with suppress(StoreError):
             if name := people.name_of(site, event.person_id):

@@ -47,7 +47,7 @@ def named(site: Site, name: str) -> Admin:
 def set_up(site: Site, name: str, password: str) -> Admin:
     """Add the first admin. The caller has checked the set-up token."""
     name = clean_name(name)
-    hashed = _hash_of_good(password, name)
+    hashed = _check_and_hash(password, name)
     with site.db.write() as connection:
         if admins.everybody(connection):
             raise UserError("This site is already set up. Sign in instead.")
@@ -59,23 +59,26 @@ def set_up(site: Site, name: str, password: str) -> Admin:
 def add(site: Site, actor: Actor, name: str, role: Role, password: str) -> Admin:
     actor.require(Role.ADMIN)
     name = clean_name(name)
-    hashed = _hash_of_good(password, name)
+    hashed = _check_and_hash(password, name)
     with site.db.write() as connection:
         if other := admins.named(connection, name):
             raise UserError(f"An admin is already called {other.name}.")
-        admin = admins.add(connection, name, _staff(role), hashed)
+        admin = admins.add(connection, name, _check_staff_role(role), hashed)
         _keep_one_admin(connection)
         audit.record(connection, actor, "added an admin", detail=f"{name}, as {role}")
     return admin
 
 
 def set_password(site: Site, actor: Actor, admin_id: str, password: str) -> Admin:
-    """Anybody may set their own, and an admin anybody's. It ends all of that person's sessions."""
+    """Set a password, and end all of that person's sessions.
+
+    Anybody may set their own. Only an admin may set somebody else's.
+    """
     is_own = actor.admin_id == admin_id
     actor.require(Role.VIEWER if is_own else Role.ADMIN)
     with site.db.read() as connection:
         admin = _existing(connection, admin_id)
-    hashed = _hash_of_good(password, admin.name)
+    hashed = _check_and_hash(password, admin.name)
     with site.db.write() as connection:
         admins.update(connection, admin_id, password_hash=hashed)
         admins.delete_sessions_of(connection, admin_id)
@@ -85,18 +88,18 @@ def set_password(site: Site, actor: Actor, admin_id: str, password: str) -> Admi
 
 
 def set_role(site: Site, actor: Actor, admin_id: str, role: Role) -> None:
-    """The API tokens that they made are revoked if these allow more than the new role."""
+    """Change a role, and revoke any API token of that person's making which allows more than the new role."""
     actor.require(Role.ADMIN)
     with site.db.write() as connection:
         admin = _existing(connection, admin_id)
-        admins.update(connection, admin_id, role=_staff(role))
+        admins.update(connection, admin_id, role=_check_staff_role(role))
         _keep_one_admin(connection)
         audit.record(connection, actor, "changed a role", detail=f"{admin.name}, to {role}")
         revoke_made_by(connection, actor, admin_id, beyond=role)
 
 
 def remove(site: Site, actor: Actor, admin_id: str) -> None:
-    """The API tokens and pairing codes that they made go with them."""
+    """Remove an admin, and revoke the API tokens and pairing codes that they made."""
     actor.require(Role.ADMIN)
     with site.db.write() as connection:
         admin = _existing(connection, admin_id)
@@ -110,7 +113,7 @@ def sign_in(site: Site, name: str, password: str, address: str) -> str | None:
     """The secret of a new session, if the password is right. Either outcome is audited."""
     with site.db.read() as connection:
         hashed = admins.password_hash(connection, name)
-    is_right = verify_secret(hashed, _normal(password))
+    is_right = verify_secret(hashed, _normalized(password))
     with site.db.write() as connection:
         admin = admins.named(connection, name)
         # The password may have been changed while it was being checked.
@@ -126,6 +129,7 @@ def sign_in(site: Site, name: str, password: str, address: str) -> str | None:
 
 
 def signed_in(site: Site, secret: str) -> Admin | None:
+    """The admin whose session has this secret, or None if there is no such session."""
     with site.db.read() as connection:
         return admins.of_session(connection, digest_of(secret))
 
@@ -138,24 +142,28 @@ def sign_out(site: Site, secret: str) -> None:
 
 
 def account_key(site: Site, name: str) -> str:
-    """What tries at a password are counted by. It does not reveal the name.
+    """The key under which attempts to sign in to this account are counted and throttled.
 
-    It is the same for every spelling of one account's name. It changes with the password, so that a reset
-    lifts the throttle, even one that a command makes in another process.
+    It is a hash, so it does not reveal the name, and it is the same for every spelling of the name. It
+    changes with the password. A reset therefore lifts the throttle, even if a command in another process
+    makes it.
     """
     with site.db.read() as connection:
         return digest_of(f"{name_key(name)}:{admins.password_hash(connection, name)}")
 
 
 def cookie_key(site: Site) -> str:
-    """Made once for each site. It signs cookies, which are worthless without a session's own secret."""
+    """The key that signs the panel's cookies. It is made on first use.
+
+    The key alone cannot sign anybody in, because a cookie must also hold the secret of a session.
+    """
     with site.db.write() as connection:
         if not (key := facts.get(connection, _COOKIE_KEY)):
             facts.put(connection, _COOKIE_KEY, key := new_secret())
     return key
 
 
-def _hash_of_good(password: str, name: str) -> str:
+def _check_and_hash(password: str, name: str) -> str:
     if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
         raise UserError(
             f"A password needs {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters. "
@@ -163,15 +171,15 @@ def _hash_of_good(password: str, name: str) -> str:
         )
     if len(set(password)) < 4 or name_key(password) == name_key(name):
         raise UserError("That password is too easy to guess. A few unrelated words work well.")
-    return hash_secret(_normal(password))
+    return hash_secret(_normalized(password))
 
 
-def _normal(password: str) -> str:
-    """Keyboards differ in how they compose accents."""
+def _normalized(password: str) -> str:
+    """The password in one Unicode form, since keyboards differ in how they compose accents."""
     return unicodedata.normalize("NFKC", password)
 
 
-def _staff(role: Role) -> Role:
+def _check_staff_role(role: Role) -> Role:
     if role not in STAFF:
         raise UserError(f"The roles are: {', '.join(STAFF)}.")
     return role

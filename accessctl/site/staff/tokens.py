@@ -26,12 +26,16 @@ def new_secret() -> str:
 
 
 def new_code(groups: int) -> str:
-    """A secret to be typed, of about 20 bits a group."""
+    """A secret for somebody to type, such as ABCD-EFGH. Each group of four holds about 20 bits."""
     return "-".join("".join(secrets.choice(_UNMISTAKABLE) for _ in range(4)) for _ in range(groups))
 
 
 def digest_of(secret: str) -> str:
-    """Random secrets need no slow hash. Case, spaces and dashes do not count, as codes are typed."""
+    """The hash that is stored in place of a secret.
+
+    A fast hash is enough, because the secrets are random. Letter case, spaces and dashes are ignored, because
+    people type the codes.
+    """
     return hashlib.sha256(re.sub(r"[\s-]", "", secret).upper().encode(errors="replace")).hexdigest()
 
 
@@ -72,7 +76,7 @@ def issue(site: Site, actor: Actor, name: str, role: Role) -> str:
 
 
 def offer_pairing(site: Site, actor: Actor, name: str, door: str) -> str:
-    """The code to type on the kiosk."""
+    """Make a pairing code, and return it. Whoever types it on a kiosk in time pairs that kiosk."""
     actor.require(Role.ADMIN)
     site.check_own_door(door)
     now = datetime.now(UTC)
@@ -98,6 +102,7 @@ def pair(site: Site, code: str) -> str:
 
 
 def holder_of(site: Site, secret: str) -> Token | None:
+    """The token that has this secret. A pairing code does not count as one."""
     with site.db.read() as connection:
         token = tokens.with_digest(connection, digest_of(secret))
     return token if token and not token.pair_by else None
@@ -129,6 +134,7 @@ def _revoke(connection: Connection, actor: Actor, token: Token) -> None:
 
 
 def _add(connection: Connection, token: Token, secret: str) -> None:
+    """Store the token. It replaces an unused pairing code of the same name."""
     for other in tokens.all_tokens(connection):
         if name_key(other.name) == name_key(token.name):
             if not other.pair_by:
