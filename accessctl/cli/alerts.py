@@ -31,8 +31,8 @@ def list_channels(context: typer.Context, as_json: JsonFlag = False) -> None:
     rows = [asdict(channel) for channel in channels.shown(open_site(context), COMMAND_LINE)]
     if not rows:
         return say("Alerts go nowhere yet. Start with: accessctl alerts add NAME")
-    for row in () if as_json else rows:
-        row |= {"kinds": ", ".join(row["kinds"]), "doors": ", ".join(row["doors"]) or "all"}
+    if not as_json:
+        rows = [row | {"doors": row["doors"] or "all"} for row in rows]
     return print_rows(rows, ("name", "service", "kinds", "doors", "with_names"), as_json)
 
 

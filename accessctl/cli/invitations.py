@@ -1,7 +1,6 @@
 """``invitations``: links that let members enroll themselves, and the queue of their selfies."""
 
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +10,7 @@ import typer
 
 from accessctl.actor import COMMAND_LINE
 from accessctl.cli.context import open_gallery, open_site
-from accessctl.cli.output import JsonFlag, print_rows, say
+from accessctl.cli.output import JsonFlag, print_csv, print_rows, say
 from accessctl.errors import NotFoundError, UserError
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ def make(
         batch = links.invite_unenrolled(site, COMMAND_LINE, address, group, days)
         made += batch.links
     if as_csv:
-        sys.stdout.buffer.writelines(piece.encode() for piece in links.as_csv(made))
+        print_csv(links.as_csv(made))
     elif made:
         print_rows(map(asdict, made), ("name", "member_id", "link"), as_json)
     if qr:
@@ -167,8 +166,7 @@ def _save_codes(made: Sequence["Link"], folder: Path) -> None:
     from accessctl.site.site import written_whole
 
     for one in made:
-        name = re.sub(r"\W+", "-", f"{one.name[:40]} {(one.member_id or '')[:10]} {one.person_id[:8]}").strip(
-            "-"
-        )
+        label = f"{one.name[:40]} {(one.member_id or '')[:10]} {one.person_id[:8]}"
+        name = re.sub(r"\W+", "-", label).strip("-")
         with written_whole(folder / f"{name}.png") as partial:
             partial.write_bytes(png_of(one.link))

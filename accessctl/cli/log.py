@@ -1,6 +1,5 @@
 """``log``: read, follow and export the log."""
 
-import sys
 from collections.abc import Iterable
 from datetime import tzinfo
 from itertools import chain
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from accessctl.cli.context import open_site
-from accessctl.cli.output import JsonFlag, print_json, say
+from accessctl.cli.output import CsvFlag, JsonFlag, print_csv, print_json, say
 from accessctl.errors import UserError
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def log(
         ),
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing new entries.")] = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")] = False,
+    as_csv: CsvFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show decisions and alarms, oldest first."""
@@ -72,7 +71,7 @@ def log(
     if follow:
         entries = chain(entries, chain.from_iterable(log.follow(site, wanted, newest)))
     if as_csv:
-        sys.stdout.buffer.writelines(piece.encode() for piece in log.as_csv(entries, site.zone))
+        print_csv(log.as_csv(entries, site.zone))
         return
     for event in entries:
         if as_json:
@@ -90,9 +89,7 @@ def describe(event: "Event", zone: tzinfo, with_name: bool = True) -> str:
         f"threshold {event.threshold:.2f}" if event.threshold else "",
         f"nearest member {event.nearest}" if event.nearest and with_name else "",
         event.liveness if not event.allowed and event.liveness != "not checked" else "",
-        {"shadow": "allowed, but not unlocked", None: ""}.get(
-            event.relay and str(event.relay), f"relay {event.relay}"
-        ),
+        _relay_in_words(event),
         "door opened" if event.opened else "",
         f"by {event.actor}" if event.actor else "",
     ]
@@ -100,3 +97,9 @@ def describe(event: "Event", zone: tzinfo, with_name: bool = True) -> str:
     line = f"{when}  {event.door or 'site'}  {event.outcome.upper():7}  "
     line += f"{who}: {event.reason}" if who else event.reason
     return f"{line} ({', '.join(filter(None, details))})" if any(details) else line
+
+
+def _relay_in_words(event: "Event") -> str:
+    if event.relay is None:
+        return ""
+    return "allowed, but not unlocked" if event.relay == "shadow" else f"relay {event.relay}"

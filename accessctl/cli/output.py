@@ -1,6 +1,7 @@
 """Tables, JSON lines, messages and progress bars. Users' text is never read as markup."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -10,11 +11,17 @@ import typer
 from accessctl.progress import Progress
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")]
 Row = Mapping[str, Any]
 
 
 def print_json(row: Row) -> None:
     print(json.dumps(row, ensure_ascii=False, default=str), flush=True)
+
+
+def print_csv(pieces: Iterable[str]) -> None:
+    """Written as bytes, so that the CSV's own line endings are kept."""
+    sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
 
 
 def print_table(rows: Iterable[Row], columns: Sequence[str], title: str | None = None) -> None:

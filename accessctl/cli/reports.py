@@ -1,6 +1,5 @@
 """``report``: attendance, busy hours, refusals and who can get in."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,7 +7,7 @@ import typer
 
 from accessctl.actor import COMMAND_LINE
 from accessctl.cli.context import open_site
-from accessctl.cli.output import JsonFlag, print_rows, say
+from accessctl.cli.output import CsvFlag, JsonFlag, print_csv, print_rows, say
 from accessctl.errors import UserError
 
 
@@ -24,7 +23,7 @@ def report(
     days: Annotated[int, typer.Option(help="For absent: how long they have stayed away.")] = 90,
     at_least: Annotated[int, typer.Option(help="For refused: how many refusals count as often.")] = 3,
     plot: Annotated[Path | None, typer.Option(help="Also draw the plot, as PNG, SVG or PDF.")] = None,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")] = False,
+    as_csv: CsvFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a report.
@@ -45,7 +44,7 @@ def report(
 
         save_plot(answer, plot)
     if as_csv:
-        sys.stdout.buffer.writelines(piece.encode() for piece in answer.as_csv())
+        print_csv(answer.as_csv())
     elif answer.rows:
         print_rows(answer.as_dicts(), [column for column in answer.columns if column != "person_id"], as_json)
     for remark in (answer.summary, *answer.caveats):

@@ -209,7 +209,7 @@ def _is_probes(name: str) -> bool:
 
 
 def _is_strangers(name: str) -> bool:
-    return bool(_STRANGER_WORD.match(_spelling(name.rpartition("/")[2])))
+    return _has_word(name.rpartition("/")[2], _STRANGER_WORD)
 
 
 def _is_occasion(name: str) -> bool:

@@ -1,6 +1,6 @@
 """A researcher's own method, named as ``module:Class`` or ``file.py:Class``."""
 
-import importlib
+import importlib.util
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -56,29 +57,40 @@ class OwnMethod(Method):
 
 
 def import_method(name: str) -> Callable[[], Method]:
-    """What builds the method. A module is looked for in the current folder first, as Python itself does."""
-    module_name, _, attribute = name.rpartition(":")
-    folder = Path.cwd()
-    if module_name.endswith(".py"):
-        if not (file := Path(module_name).absolute()).is_file():
-            raise UserError(f"There is no file {module_name}.")
-        folder, module_name = file.parent, file.stem
-    if not all(module_name.split(".")) or not attribute:
+    """A function that builds the method afresh on each call."""
+    place, _, attribute = name.rpartition(":")
+    if not attribute or not (place.endswith(".py") or all(place.split("."))):
         raise UserError(f"Name your own method as module:Class or file.py:Class, not {name!r}.")
-    sys.path.insert(0, str(folder))
     with _running(name):
-        try:
-            module = importlib.import_module(module_name)
-        except ModuleNotFoundError as error:
-            if not f"{module_name}.".startswith(f"{error.name}."):
-                raise
-            raise UserError(f"There is no module {module_name} in {folder}, nor is one installed.") from None
+        module = _import_file(Path(place)) if place.endswith(".py") else _import_module(place)
     try:
         build = attrgetter(attribute)(module)
     except AttributeError:
-        raise UserError(f"{getattr(module, '__file__', module_name)} has no {attribute}.") from None
+        raise UserError(f"{getattr(module, '__file__', place)} has no {attribute}.") from None
     OwnMethod(name, build)  # Fails now, and not after the faces were loaded.
     return partial(OwnMethod, name, build)
+
+
+def _import_module(name: str) -> ModuleType:
+    """The current folder is searched first, as it is by ``python -m``."""
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise  # The module is there, but something that it imports is not.
+        raise UserError(f"There is no module {name} in {Path.cwd()}, nor is one installed.") from None
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Under a name of its own, so that old/model.py and new/model.py can be compared."""
+    spec = importlib.util.spec_from_file_location(f"own_method_{len(sys.modules)}", path.absolute())
+    if not (path.is_file() and spec and spec.loader):
+        raise UserError(f"There is no file {path}.")
+    sys.path.insert(0, str(path.absolute().parent))
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 @contextmanager

@@ -149,9 +149,9 @@ class Experiment:
     papers: Sequence[Citation]
     """Where the protocol and the published figures come from."""
     tables: Sequence[Table]
-    most_trials: Mapping[str, int] = field(default_factory=dict)
+    max_trials: Mapping[str, int] = field(default_factory=dict)
     """For the slow methods."""
-    most_probes: int = 2000
+    max_probes: int = 2000
     """In one trial. Beyond this they are sampled."""
     with_given_splits: Callable[[Database], "Experiment"] | None = None
     """Makes the experiment that takes this one's place if the user's folders are split."""

@@ -107,21 +107,21 @@ def _unanswered(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _plan(experiment: Experiment, database: Database, options: Options) -> Iterator[_Line]:
-    most_probes = QUICK_PROBES if options.quick else experiment.most_probes
+    max_probes = QUICK_PROBES if options.quick else experiment.max_probes
     for table in experiment.tables:
         conditions = table.conditions
         if options.quick and len(conditions) > 3:
             conditions = [conditions[0], conditions[-1]]
         for condition in conditions:
             draws = [
-                list(_draw(condition, database, (options.seed, trial), most_probes))
+                list(_draw(condition, database, (options.seed, trial), max_probes))
                 for trial in range(1 if options.quick else table.trials)
             ]
             for method in _methods(experiment, table, options):
                 accepted = inspect.signature(options.builder(method)).parameters
                 settings = tuple(each for each in condition.settings.items() if each[0] in accepted)
-                most_trials = experiment.most_trials.get("robust" if method in DOOR_METHODS else method)
-                chosen = (draw for trial in draws[:most_trials] for draw in trial)
+                max_trials = experiment.max_trials.get("robust" if method in DOOR_METHODS else method)
+                chosen = (draw for trial in draws[:max_trials] for draw in trial)
                 trials = [
                     (_Gallery(method, settings, gallery), probes)
                     for gallery, probes in islice(chosen, 1 if options.quick else None)
@@ -137,14 +137,14 @@ def _methods(experiment: Experiment, table: Table, options: Options) -> Sequence
 
 
 def _draw(
-    condition: Condition, database: Database, seed: tuple[int, int], most_probes: int
+    condition: Condition, database: Database, seed: tuple[int, int], max_probes: int
 ) -> Iterator[tuple[tuple[int, ...], _Probes]]:
     """The galleries and probes of one trial, which are the same for every method."""
     random = np.random.default_rng(seed)
     for part, (gallery, probes) in enumerate(condition.split.parts(database, random)):
         members = np.isin(database.labels, database.labels[gallery])
         chosen = np.flatnonzero(probes if condition.has_strangers else probes & members)
-        chosen = np.sort(random.permutation(chosen)[:most_probes])
+        chosen = np.sort(random.permutation(chosen)[:max_probes])
         if len(np.unique(database.labels[gallery])) > 1 and members[chosen].any():
             damage_seed = (*seed, 1 + part, condition.damage.percent if condition.damage else 0)
             yield _indices(np.flatnonzero(gallery)), _Probes(_indices(chosen), condition.damage, damage_seed)

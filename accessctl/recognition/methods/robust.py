@@ -37,7 +37,7 @@ class View:
     weight: float
     whitening_floor: float = 2
     """Added to each axis's energy before whitening, in units of the mean energy."""
-    most_axes: int = 9
+    max_axes: int = 9
     mirrored: bool = False
     """Whether mirror images join the templates, to stand in for the opposite pose."""
 
@@ -48,7 +48,7 @@ FINE = View(
     _SQUARE,
     weight=1,
     whitening_floor=1,
-    most_axes=16,
+    max_axes=16,
 )
 # Outlines, which tolerate a turned head.
 COARSE = View(
@@ -75,7 +75,7 @@ class _Matcher:
         energy, axes = np.linalg.eigh(blocks.swapaxes(1, 2) @ blocks / max(len(faces), 1))
         self._whiten = axes / np.sqrt(energy + view.whitening_floor / dims)[:, None]
         templates = unit_length(blocks @ self._whiten).swapaxes(0, 1)
-        self._gallery = Subspaces.fit(templates, labels, _RIDGE, view.most_axes)
+        self._gallery = Subspaces.fit(templates, labels, _RIDGE, view.max_axes)
         self._smooth = np.kron(_neighbour_means(rows), _neighbour_means(_COLUMNS))
 
     def evidence(self, faces: Floats) -> Floats:

@@ -29,12 +29,12 @@ class _Page:
     gains: Floats  # (blocks, people, rank)
 
     @classmethod
-    def fit(cls, people: Labels, templates: Floats, ridge: float, most_axes: int | None) -> Self:
+    def fit(cls, people: Labels, templates: Floats, ridge: float, max_axes: int | None) -> Self:
         """`templates` is ``(people, count, blocks, dims)``."""
         rows = templates.transpose(2, 0, 1, 3).astype(np.float64)
         energy, mixes = np.linalg.eigh(rows @ rows.swapaxes(-1, -2))
-        if most_axes is not None:
-            energy, mixes = energy[..., -most_axes:], mixes[..., -most_axes:]
+        if max_axes is not None:
+            energy, mixes = energy[..., -max_axes:], mixes[..., -max_axes:]
         energy = np.where(energy > _NEGLIGIBLE_ENERGY * energy[..., -1:], energy, np.inf)
         axes = (mixes / np.sqrt(energy)[..., None, :]).swapaxes(-1, -2) @ rows
         gains = 1 / (1 + ridge / energy)
@@ -49,12 +49,12 @@ class Subspaces:
     """
 
     ridge: float = 0.0
-    most_axes: int | None = None
+    max_axes: int | None = None
     """Keeps only each person's strongest axes, which bounds their memory and time."""
     pages: tuple[_Page, ...] = ()
 
     @classmethod
-    def fit(cls, templates: Floats, labels: Labels, ridge: float = 0.0, most_axes: int | None = None) -> Self:
+    def fit(cls, templates: Floats, labels: Labels, ridge: float = 0.0, max_axes: int | None = None) -> Self:
         counts = np.bincount(labels)
         by_person = labels.argsort(kind="stable")
         firsts = counts.cumsum() - counts
@@ -64,8 +64,8 @@ class Subspaces:
             for start in range(0, len(alike), PAGE_PEOPLE):
                 people = alike[start : start + PAGE_PEOPLE]
                 rows = by_person[firsts[people, None] + np.arange(count)]
-                pages.append(_Page.fit(people, templates[rows], ridge, most_axes))
-        return cls(ridge, most_axes, tuple(pages))
+                pages.append(_Page.fit(people, templates[rows], ridge, max_axes))
+        return cls(ridge, max_axes, tuple(pages))
 
     @property
     def people(self) -> int:

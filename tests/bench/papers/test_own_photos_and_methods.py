@@ -141,6 +141,15 @@ def test_slips_in_an_own_method_are_explained(cli, split, own_module, name, chan
     assert result.code == 1 and message in result.err
 
 
+def test_two_files_of_one_name_are_two_methods(cli, split, own_module, tmp_path):
+    own_module(NEAREST)
+    (tmp_path / "worse").mkdir()
+    (tmp_path / "worse/mine.py").write_text(NEAREST.replace("-np.abs", "np.abs"))
+    methods = ["-m", "mine.py:Nearest", "-m", "worse/mine.py:Nearest"]
+    better, worse = cli("bench", "run", "folder", "--data", split, *methods, "--json").rows[:2]
+    assert better["accuracy"] > worse["accuracy"]
+
+
 def test_naming_nobody_is_never_right(cli, split, own_module, tmp_path):
     own_module(NEAREST.replace("3))", "3)) - np.inf"))
     arguments = ["--data", split, "-m", "mine:Nearest", "--scores", "s.csv", "--json"]
@@ -149,7 +158,7 @@ def test_naming_nobody_is_never_right(cli, split, own_module, tmp_path):
     assert {row["named"] for row in rows_of(tmp_path / "s.csv")} == {""}
 
 
-@pytest.mark.parametrize("name", ["door-embedded", "door-sface"])
+@pytest.mark.parametrize("name", ["door-embedded", "door-sface", "door-site"])
 def test_the_doors_recognizers_name_real_faces(cli, site, tmp_path, name):
     for person in PEOPLE[:4]:
         for number in range(1, 5):

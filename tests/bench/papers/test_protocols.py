@@ -19,7 +19,7 @@ DATABASE = Database(np.zeros((104, 1, 1)), np.arange(104) // 26, np.arange(104) 
 def test_experiments_are_well_formed_and_never_test_on_the_gallery(experiment):
     names = [condition.name for table in experiment.tables for condition in table.conditions]
     assert len(set(names)) == len(names)
-    assert {"robust", *experiment.most_trials} <= set(experiment.methods) <= set(METHODS)
+    assert {"robust", *experiment.max_trials} <= set(experiment.methods) <= set(METHODS)
     for table in experiment.tables:
         for method, figures in table.published.items():
             assert method in table.methods or method.isupper()

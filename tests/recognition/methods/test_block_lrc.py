@@ -66,7 +66,7 @@ def test_people_keep_their_numbers_across_pages():
     np.testing.assert_array_equal(cosines.mean(axis=1).argmax(axis=1), labels)
 
 
-def test_most_axes_keeps_the_strongest():
+def test_max_axes_keeps_the_strongest():
     templates = np.diag(np.float32([3, 1, 2]))[:, None]
-    cosines = Subspaces.fit(templates, np.zeros(3, np.intp), most_axes=2).cosines(templates)
+    cosines = Subspaces.fit(templates, np.zeros(3, np.intp), max_axes=2).cosines(templates)
     np.testing.assert_allclose(cosines.ravel(), [1, 0, 1], atol=1e-6)

@@ -26,7 +26,7 @@ def _with_given_splits(database: Database) -> Experiment:
         if (is_stranger & (split := AsGiven(group, strangers=True)).probes(database)).any():
             tables.append(_table(f"{STRANGERS_TITLE}, in {name}", split, f"{name} with strangers, "))
     summary = "One method of each paper on your own gallery and probes, with 0-40% hidden"
-    return replace(_FOLDER, summary=summary, tables=tables, most_probes=len(database.faces))
+    return replace(_FOLDER, summary=summary, tables=tables, max_probes=len(database.faces))
 
 
 _FOLDER = Experiment(
@@ -35,7 +35,7 @@ _FOLDER = Experiment(
     PEOPLE,
     (),
     [_table("Half enrolled", AtRandom(), trials=3)],
-    most_trials={"esrc": 1, "robust": 1},
+    max_trials={"esrc": 1, "robust": 1},
     with_given_splits=_with_given_splits,
 )
 

@@ -60,7 +60,7 @@ EXPERIMENTS = (
                 (78.25, 75.75, 69.25, 61.75, 52.00),
             ),
         ],
-        most_trials={"robust": 2},
+        max_trials={"robust": 2},
     ),
     Experiment(
         "orl-lda",
@@ -84,7 +84,7 @@ EXPERIMENTS = (
             _lda(70, (72.50, 82.50, 90.00)),
             _lda(100, (66.50, 65.00, 77.50)),
         ],
-        most_trials={"robust": 3},
+        max_trials={"robust": 3},
     ),
     Experiment(
         "orl-lrc",

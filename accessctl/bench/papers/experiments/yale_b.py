@@ -44,7 +44,7 @@ EXPERIMENTS = (
             )
             for subset, published in _B_LRC_FIGURES.items()
         ],
-        most_trials={"src": 1, "esrc": 1, "robust": 1},
+        max_trials={"src": 1, "esrc": 1, "robust": 1},
     ),
     Experiment(
         "yaleb-src-occlusion",
@@ -65,7 +65,7 @@ EXPERIMENTS = (
                 trials=2,
             )
         ],
-        most_trials={"esrc": 1},
+        max_trials={"esrc": 1},
     ),
     Experiment(
         "yaleb-corruption",
@@ -84,7 +84,7 @@ EXPERIMENTS = (
                 },
             )
         ],
-        most_probes=230,
+        max_probes=230,
     ),
     Experiment(
         "yaleb-lighting",
@@ -124,7 +124,7 @@ EXPERIMENTS = (
                 },
             )
         ],
-        most_probes=500,
+        max_probes=500,
     ),
     Experiment(
         "yaleb-rejection",
