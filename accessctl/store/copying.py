@@ -17,8 +17,11 @@ _BATCH = 500
 def copy(source: Connection, target: Connection, progress: Progress = unwatched) -> dict[str, int]:
     """Replace the target's rows, in the caller's transaction. Gives the number of rows in each table."""
     tables, counts = _tables(source, target), {}
-    for table in reversed(tables):
-        target.execute(table.delete())
+    if _is_sqlite(target):
+        for table in reversed(tables):
+            target.execute(table.delete())
+    else:
+        target.exec_driver_sql(f"TRUNCATE {', '.join(table.name for table in tables)}")
     for done, table in enumerate(tables, 1):
         counts[table.name] = (_insert if _is_sqlite(target) else _stream_in)(target, table, source)
         if table.autoincrement_column is not None:

@@ -84,6 +84,8 @@ class PostgresDatabase(Database):
 
     def copy_to(self, path: Path) -> None:
         with self.read() as source, _unhurried(source):
+            # A restore empties the tables even for those who began to read before it. This makes it wait.
+            source.exec_driver_sql("LOCK TABLE facts IN ACCESS SHARE MODE")
             revision = migrations.revision_of(source)
             with closing(SqliteDatabase(path, revision=revision)) as file, file.write() as target:
                 copying.copy(source, target)

@@ -2,13 +2,17 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 
 from accessctl.errors import UserError
 
 _SET_ASIDE = "accessctl_replaced_"
 _OURS = frozenset(("facts", "people", "faces"))
 """Every format has had these."""
+_DROP_TRIGGERS = text(
+    "SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger "
+    "JOIN pg_class ON pg_class.oid = tgrelid WHERE relnamespace = to_regnamespace(:schema) AND NOT tgisinternal"
+)
 
 
 def names(connection: Connection) -> list[str]:
@@ -33,6 +37,9 @@ def set_aside(connection: Connection, schema: str) -> None:
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
     for table in map(connection.dialect.identifier_preparer.quote, tables):
         connection.exec_driver_sql(f"ALTER TABLE {table} SET SCHEMA {schema}")
+    # Their triggers would pass for those that tell door hosts of changes, and no new ones would be made.
+    for statement in connection.scalars(_DROP_TRIGGERS, {"schema": schema}).all():
+        connection.exec_driver_sql(statement)
 
 
 def drop_set_aside(connection: Connection, before: datetime) -> list[str]:

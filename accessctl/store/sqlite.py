@@ -15,6 +15,13 @@ from accessctl.store import database, migrations
 from accessctl.store.database import Database
 from accessctl.store.schema import PAGE_BYTES
 
+_LONGEST_PAUSE = 0.05
+"""The most that one pause counts toward a writer's wait.
+
+Loading a large library stops every thread, for seconds on a slow machine. The one whose turn it is has then
+had no time to finish either.
+"""
+
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program",
     sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
@@ -121,12 +128,14 @@ class SqliteDatabase(Database):
             folder = os.open(self.path.parent, os.O_RDONLY)
         except FileNotFoundError:
             raise self._failure(sqlite3.SQLITE_CANTOPEN) from None
-        give_up = time.monotonic() + database.BUSY_TIMEOUT
         try:
+            waited = 0.0
             while not _try_lock(folder):
-                if time.monotonic() > give_up:
+                if waited > database.BUSY_TIMEOUT:
                     raise self._failure(sqlite3.SQLITE_BUSY)
+                asleep_at = time.monotonic()
                 time.sleep(0.001)
+                waited += min(time.monotonic() - asleep_at, _LONGEST_PAUSE)
             yield
         finally:
             os.close(folder)

@@ -9,17 +9,17 @@ from accessctl.policy.request import AccessRequest, Way
 from accessctl.site import log
 from accessctl.site.doors import decisions
 from accessctl.site.people import erasure, people
-from accessctl.store import events, faces
+from accessctl.store import cards, events, faces
 from accessctl.store import people as stored_people
 from tests.rigs.stored import stored_bytes
 
 
 def on_disk(site):
-    return b"".join(path.read_bytes() for path in site.folder.rglob("*") if path.is_file()) + stored_bytes(
-        site
-    )
+    files = [path.read_bytes() for path in site.folder.rglob("*") if path.is_file()]
+    return b"".join((*files, stored_bytes(site)))
 
 
+@pytest.mark.sqlite_only
 def test_no_name_face_or_template_stays_in_any_file(site):
     """Many people coming and going, as it is SQLite's rearranging of pages that leaves copies."""
     rng, marks, gone = random.Random(0), {}, []
@@ -40,6 +40,19 @@ def test_no_name_face_or_template_stays_in_any_file(site):
     assert [mark for mark in gone if mark in data] == []
     assert all(mark in data for mark in marks.values())
     assert {person.id for person in people.everybody(site)} == set(marks)
+
+
+def test_no_query_finds_an_erased_person_even_in_the_planners_statistics(site):
+    with site.db.write() as connection:
+        ids = [stored_people.add(connection, f"mark-{n}", f"id-{n}", f"mail-{n}@example.org") for n in "abc"]
+        for number, person_id in enumerate(ids):
+            faces.add(connection, person_id, "", b"portrait-%d" % number, "v", b"template-%d" % number)
+            cards.add(connection, [(person_id, f"7654321{number}")])
+        connection.exec_driver_sql("ANALYZE")
+    erasure.erase(site, COMMAND_LINE, ids[0])
+    data = on_disk(site)
+    assert not any(mark in data for mark in (b"mark-a", b"id-a", b"mail-a", b"portrait-0", b"76543210"))
+    assert b"template-0" not in data and b"template-1" in data and b"mark-b" in data
 
 
 def test_log_entries_stay_without_their_owner_or_pictures(site):

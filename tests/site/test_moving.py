@@ -18,6 +18,7 @@ from accessctl.site.upkeep.moving import move_to_server
 from accessctl.site.upkeep.restore import restore
 from accessctl.store import copying, events, migrations
 from accessctl.store.events import Event, Kind, Outcome
+from accessctl.store.hosts import installing
 from accessctl.store.postgres import PostgresDatabase
 from accessctl.store.sqlite import SqliteDatabase
 from tests.rigs.postgres import PASSWORD, name_in
@@ -162,11 +163,16 @@ def test_what_a_restore_cannot_back_up_is_set_aside_for_a_while(postgres_site, p
     people.add(postgres_site, COMMAND_LINE, "Ada")
     backup.back_up(postgres_site, COMMAND_LINE, saved := tmp_path / "saved.zip")
     people.add(postgres_site, COMMAND_LINE, "Later")
+    with postgres_site.db.write() as connection:
+        installing.install(connection, [])
     postgres_site.close()
     postgres.sql(harm, name := name_in(postgres_site.database_url))
     result = restore(postgres_site, COMMAND_LINE, saved)
     assert (names(postgres_site), result.locked_down) == (["Ada"], "9999" in harm)
     assert postgres.sql(f"SELECT count(*) FROM {result.schema_aside}.names", name) == [(2,)]
+    with postgres_site.db.read() as connection:
+        assert not installing.is_installed(connection)
+    postgres_site.close()
     for days, is_there in ((6, True), (8, False)):
         with time_machine.travel(datetime.now(UTC) + timedelta(days)), pytest.MonkeyPatch.context() as patch:
             patch.setattr(retention, "period_in_force", lambda *_: 7)

@@ -90,6 +90,7 @@ def test_a_code_names_its_pass_only_and_is_not_stored(site):
     assert passes.named(site, COMMAND_LINE, second.id[:8]) == second
 
 
+@pytest.mark.sqlite_only
 def test_erasure_leaves_no_name_in_any_file(site):
     """Many passes coming and going, as it is SQLite's rearranging of pages that leaves copies."""
     rng, (made, _), kept, gone = random.Random(1), issue(site), [], []

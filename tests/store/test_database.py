@@ -1,5 +1,6 @@
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -7,7 +8,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, inspect
 
 from accessctl.errors import StoreError, UserError
-from accessctl.store import admins, database, migrations, people, rules
+from accessctl.store import admins, database, migrations, people, rules, sqlite
 from accessctl.store.schema import metadata
 from accessctl.store.sqlite import SqliteDatabase
 from tests.rigs.stored import locked_by_another_program
@@ -56,6 +57,22 @@ def test_a_locked_database_says_so(site, monkeypatch):
     db = site.db
     with locked_by_another_program(site), pytest.raises(StoreError, match="locked"), db.write():
         pass
+
+
+@pytest.mark.sqlite_only
+def test_a_stall_of_the_whole_process_is_not_taken_for_a_locked_database(site, monkeypatch):
+    clock, pauses = SimpleNamespace(now=0), iter((60, 0.001))
+    with ExitStack() as first:
+        first.enter_context(site.db.write())
+
+        def sleep(_):
+            clock.now += (pause := next(pauses))
+            if pause < 1:
+                first.close()
+
+        monkeypatch.setattr(sqlite, "time", SimpleNamespace(sleep=sleep, monotonic=lambda: clock.now))
+        with site.db.write():
+            assert clock.now > database.BUSY_TIMEOUT
 
 
 @pytest.mark.sqlite_only

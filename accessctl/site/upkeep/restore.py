@@ -187,4 +187,3 @@ def _install_on_server(site: Site, restored: Path, schema_aside: str | None) -> 
         with file.read() as source:
             server.replace_with(source, make_room=make_room)
         site.storage.remember(on_server=True)
-        server.clear_traces()

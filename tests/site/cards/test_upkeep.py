@@ -37,6 +37,7 @@ def tap_unknown(site, number):
     decisions.decide(site, AccessRequest("front", Way.CARD, 0, "unknown card", unknown_card=number))
 
 
+@pytest.mark.sqlite_only
 def test_erasure_leaves_no_number_not_even_from_the_tap_that_enrolled_it(site):
     """Many people coming and going, as it is SQLite's rearranging of pages that leaves copies."""
     rng, numbers, gone = random.Random(0), {}, []
