@@ -1,6 +1,7 @@
 """The address of a PostgreSQL database: connecting to it, and saying plainly why that failed."""
 
 import ipaddress
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -98,7 +99,7 @@ class ServerAddress:
             raise UserError(
                 f"The database's address {EXPECTED}. Only libpq's parameters may follow a question mark."
             ) from None
-        hosts = (given.get("hostaddr") or given.get("host", "")).split(",")
+        hosts = (given.get("hostaddr") or given.get("host") or os.environ.get("PGHOST", "")).split(",")
         self.is_local = all(map(_is_this_machine, hosts))
         # By itself, libpq would believe any server, and go without TLS if that one asked it to.
         tls = {} if self.is_local else {"sslmode": "verify-full"}

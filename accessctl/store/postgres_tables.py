@@ -11,7 +11,8 @@ _OURS = frozenset(("facts", "people", "faces"))
 """Every format has had these."""
 _DROP_TRIGGERS = text(
     "SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger "
-    "JOIN pg_class ON pg_class.oid = tgrelid WHERE relnamespace = to_regnamespace(:schema) AND NOT tgisinternal"
+    "JOIN pg_class ON pg_class.oid = tgrelid "
+    "WHERE relnamespace = to_regnamespace(:schema) AND NOT tgisinternal"
 )
 
 

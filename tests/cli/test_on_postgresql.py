@@ -17,7 +17,7 @@ from tests.rigs.web import WebDevice
 CONFIG = """
 panel.host = "0.0.0.0"
 panel.names = ["door.example.org"]
-doors.front = { camera = "none", entry = "card" }
+doors.front = { camera = "none", entry = "pin" }
 doors.lab = { camera = "door.mp4", visit.liveness = "off" }
 """
 
@@ -131,8 +131,9 @@ def test_every_command_works_and_none_shows_the_password(cli, site, postgres_url
     blanks = {"site": site.folder, "photos": " ".join(str(photo_path(5, number)) for number in (1, 2, 3))}
     monkeypatch.setenv("no_proxy", "*")
     with WebDevice() as phone:
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"json://{phone.host}\n" + "a long password\n" * 2))
         for line in (*LIFE.strip().splitlines(), *(f"report {name}" for name in REPORTS)):
+            typed = f"json://{phone.host}" if line.startswith("alerts") else "a long password"
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
             if line.startswith("hours change"):
                 blanks["rule"] = next(row["id"] for row in cli("hours", "list", "--json").rows if row["door"])
             result = cli(*shlex.split(line.format_map(blanks)))

@@ -23,7 +23,7 @@ def test_the_door_stays_locked_while_the_server_is_gone_and_works_once_it_is_bac
     with Cluster() as server, WebDevice() as relay, closing(Site(tmp_path / "site")) as site:
         site.config_file.write_text(
             f'database = "{server.new_database()}"\n'
-            '[doors.front]\ncamera = "none"\nentry = "card"\n'
+            '[doors.front]\ncamera = "none"\nentry = "pin"\n'
             f'lock = {{ kind = "tasmota", host = "{relay.host}" }}'
         )
         with Service(site) as service:

@@ -18,6 +18,8 @@ from accessctl.site.site import Site
 from accessctl.site.upkeep import backup
 from accessctl.site.upkeep.restore import restore
 from accessctl.store import audit as audit_table
+from accessctl.store import migrations
+from accessctl.store.schema import metadata
 
 ADA = Actor("Ada", Role.ADMIN)
 
@@ -108,7 +110,8 @@ def test_the_log_and_the_audit_log_say_who_asked_and_what_was_decided(site, memb
 def test_a_change_needs_an_admin_and_is_undone_if_it_cannot_be_audited(site, member, use_case, monkeypatch):
     def dump():
         with site.db.read() as connection:
-            return list(connection.connection.iterdump())
+            tables = (metadata.tables[name] for name in migrations.table_names())
+            return [connection.execute(table.select().order_by(*table.primary_key)).all() for table in tables]
 
     def fail(*arguments):
         raise StoreError("The disk is full.")

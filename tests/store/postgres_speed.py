@@ -33,7 +33,8 @@ PAGES = """
 # A year of entries, of which one in eight is a stranger's refusal and one in forty a member's.
 _LOG = """
     WITH RECURSIVE counter(n) AS (VALUES (0) UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < :events)
-    INSERT INTO events (id, time, door, kind, outcome, reason, person_id, recognized, decided_by, cover, opened)
+    INSERT INTO events
+        (id, time, door, kind, outcome, reason, person_id, recognized, decided_by, cover, opened)
     SELECT hex(randomblob(16)), datetime('now', -(31e6 * (:events - n) / :events) || ' seconds') || '.000000',
         'front', 'visit', iif(n % 8 AND n % 40 <> 1, 'granted', 'refused'), 'a reason', people.id, n % 8 > 0,
         '', '', 0
@@ -67,7 +68,7 @@ def main(folder, server, people, events):
         with running(site) as panel:
             admin = panel.signed_in()
             reports = [
-                f"/reports/{name}?since=365d" if "since" in one.options else f"/reports/{name}"
+                f"/reports?report={name}" + "&since=365d" * ("since" in one.options)
                 for name, one in catalogue.REPORTS.items()
             ]
             for page in (*PAGES.format(last=people - 50).split(), *reports):

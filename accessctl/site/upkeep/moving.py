@@ -40,6 +40,7 @@ def move_to_server(site: Site, actor: Actor, progress: Progress = unwatched) -> 
         closing(site.storage.open(None, site.back_up_before_migrating)) as file,
     ):
         file.verify()
+        file.clear_traces()
         is_copied = server.has_tables()
         # A writer's turn keeps out any command that opened the file before config.toml was changed.
         with file.write() as source:
