@@ -29,5 +29,9 @@ class PanelSettings(Section):
         return self
 
     @property
+    def listens_only_locally(self) -> bool:
+        return self.host in ("127.0.0.1", "::1", "localhost")
+
+    @property
     def uses_tls(self) -> bool:
-        return bool(self.certificate) or not (self.proxy or self.host in ("127.0.0.1", "::1", "localhost"))
+        return bool(self.certificate) or not (self.proxy or self.listens_only_locally)

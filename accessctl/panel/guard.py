@@ -1,4 +1,4 @@
-"""Stands before every route. One that does not say who may use it is refused to everybody."""
+"""Checks every request before its route runs. A route without `allow` is refused to everybody."""
 
 import ipaddress
 from collections.abc import Callable
@@ -51,6 +51,7 @@ class Access:
 
 
 def allow(role: Role | Literal["anybody", "invited"], slow: Slow | None = None) -> Callable[[View], View]:
+    """Marks a route with the role that it needs and, if it is slow, the limit that it counts against."""
     def mark(view: View) -> View:
         view.__dict__["access"] = Access(role, slow)
         return view
@@ -65,7 +66,7 @@ def access_to(endpoint: str | None) -> Access | None:
 
 
 def admit() -> None:
-    """No body is read until its sender is known."""
+    """Refuse the request unless its sender may use the route. Its body is not read before that is known."""
     _check_address()
     access = access_to(request.endpoint)
     _limit_size(access)
@@ -84,12 +85,14 @@ def admit() -> None:
         if not panel.slots[access.slow].acquire(blocking=False):
             raise ServiceUnavailable(f"Too many {access.slow} at once. Try again shortly.", retry_after=2)
         g.slot = panel.slots[access.slow]
-    # No browser sends a bearer token or an invitation's secret by itself, so neither can be forged.
+    # Only cookies need a CSRF check. A browser never adds a bearer token or an invitation's secret by itself,
+    # so another site cannot make it send one.
     if not is_api() and access.role != INVITED:
         current_app.extensions["csrf"].protect()
 
 
 def finish(response: Response) -> Response:
+    """Add the security headers, and free a slow request's slot once its answer has been sent."""
     response.headers.update(_HEADERS)
     if request.endpoint != "static":
         response.headers["Cache-Control"] = "no-store"  # Erasure cannot reach a browser's cache.

@@ -15,7 +15,11 @@ def own_names(settings: PanelSettings) -> set[str]:
 
 
 def is_own(settings: PanelSettings, host_header: str) -> bool:
-    """On a network any address will do, as addresses change and no other site can have one for a name."""
+    """Whether the panel should answer a request with this Host header.
+
+    Unknown names are refused, because another site could point its own name at this machine. On a network,
+    any IP address is accepted: addresses change, and no other site can have one as its name.
+    """
     try:
         name = urlsplit(f"//{host_header}").hostname or ""
         return name in own_names(settings) or ipaddress.ip_address(name).is_loopback or settings.uses_tls
@@ -41,7 +45,7 @@ def network_url(settings: PanelSettings, host_header: str = "") -> str | None:
 
     A machine may be on several networks, so the ``host_header`` of somebody who reached it is preferred.
     """
-    if settings.host in ("127.0.0.1", "::1", "localhost") and not settings.proxy:
+    if settings.listens_only_locally and not settings.proxy:
         return None
     hosts, used = network_hosts(settings), urlsplit(f"//{host_header}")
     host = used.hostname if used.hostname in hosts else hosts[0]

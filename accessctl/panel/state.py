@@ -79,7 +79,10 @@ class Panel:
         self._next_picture_at = 0.0
 
     def in_turn(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        """Heavy work is done on one thread: it takes one core at most, and one copy of the face networks."""
+        """Run heavy work on the panel's one worker thread, and wait for the result.
+
+        The panel therefore never takes more than one core, or more than one copy of the face networks.
+        """
         return self._worker.submit(work, *arguments).result()
 
     def await_next_picture(self) -> None:
@@ -96,6 +99,7 @@ class Panel:
             raise TooManyRequests(message, retry_after=limit.get_expiry())
 
     def forgive(self, rate: str, *key: str) -> None:
+        """Forget what `count` has counted under this rate and key."""
         self._limiter.clear(parse(rate), *key)
 
     def close(self) -> None:
@@ -109,4 +113,4 @@ class Panel:
 panel = cast(Panel, LocalProxy(lambda: current_app.extensions["panel"]))
 service = cast(Service, LocalProxy(lambda: panel.service))
 site = cast(Site, LocalProxy(lambda: panel.service.site))
-"""These three last as long as the request. Another thread, or a stream, must be given ``service.site``."""
+"""These three work only during a request. Give another thread or a stream the real ``service.site``."""

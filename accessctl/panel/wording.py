@@ -45,7 +45,7 @@ LOCK_STATES = {
     LockState.UNLOCKED: ("good", "Unlocked"),
     LockState.UNKNOWN: ("warn", "Lock state unknown"),
 }
-"""Each is a tone and a label, as are the outcomes."""
+"""Like `OUTCOMES`, this gives the tone, which chooses the colour, and the label."""
 HOST_STATES = {
     State.CONNECTED: ("good", "It is in touch, and has every change."),
     State.CATCHING_UP: ("warn", "It is in touch, and is copying changes that it lacks."),
@@ -181,7 +181,7 @@ def limit(on: date, at: time | None) -> str:
 
 
 def standing(person: Person, access: Access | None = None) -> tuple[str, str]:
-    """A tone and a label. It is good only for somebody who can open a door."""
+    """A tone and a label for a person's status. The tone is good only if they can open some door."""
     access = access or of_person(site, person)
     if access.obstacle is Refusal.NOT_YET_VALID and person.valid_from:
         return "warn", f"From {limit(person.valid_from, person.valid_from_time)}"
@@ -214,7 +214,10 @@ def door_counts(doors: Sequence[DoorStatus]) -> list[tuple[str, str]]:
 
 
 def alike_doors(access: Access) -> list[list[str]]:
-    """A few doors get a line each. Of many, those at which all is the same for this person share one."""
+    """The doors in groups, one for each line of a person's page.
+
+    If there are many doors, those at which this person has the same access share a line.
+    """
     alike, is_few = defaultdict[object, list[str]](list), len(all_doors()) <= _MAX_DOORS_NAMED
     for door in all_doors():
         alike[door if is_few else (*access.doors.get(door, ()), access.lacking.get(door))].append(door)

@@ -20,7 +20,7 @@ from accessctl.site.log import Event
 from accessctl.site.staff import tokens
 
 _HEARTBEAT_SECONDS = 1
-"""Only a write finds out that the reader has gone, and frees their place."""
+"""An idle stream is written to this often, because only a write shows that its reader has gone."""
 
 api = api_blueprint("events_api")
 

@@ -58,14 +58,14 @@ def media(kind: str) -> dict[str, Any]:
 
 
 def _refuse_repeats() -> None:
-    """The library would quietly take the first value."""
+    """Refuse a repeated query parameter. flask-openapi3 would silently use its first value."""
     for name, values in request.args.lists():
         if len(values) > 1:
             raise UserError(f"{name}: give this parameter only once.")
 
 
 def _refuse_long_fields() -> None:
-    """The library tries each form field as JSON, and fails on a long run of digits or brackets."""
+    """Refuse long form fields. flask-openapi3 tries to parse each as JSON, and fails on some long ones."""
     # `curl -d` sends JSON as a URL-encoded form, so only routes that take files may read one.
     access = access_to(request.endpoint)
     if access and (access.slow is Slow.PHOTO or request.path.endswith("/file")):
