@@ -52,6 +52,7 @@ class Access:
 
 def allow(role: Role | Literal["anybody", "invited"], slow: Slow | None = None) -> Callable[[View], View]:
     """Marks a route with the role that it needs and, if it is slow, the limit that it counts against."""
+
     def mark(view: View) -> View:
         view.__dict__["access"] = Access(role, slow)
         return view
