@@ -16,6 +16,8 @@ from accessctl.store.schema import events, new_id, people
 YEAR_BYTES = 46
 """Bit 0 is the first of January."""
 
+_MAX_REASON = 500
+"""A reason is part of a key, and PostgreSQL refuses a key of more than about 2,700 bytes."""
 _ALLOWED = {Outcome.GRANTED, Outcome.SHADOW, Outcome.FAILED, Outcome.UNCONFIRMED}
 """An entry's outcome can change when the relay answers, but only from one of these to another."""
 _NOBODY_ARRIVES = {Kind.EXIT, Kind.REMOTE, Kind.HOLD_OPEN}
@@ -51,7 +53,7 @@ class Tally:
                 if person_id:
                     self.days[person_id, day.year] |= 1 << day_of_year(day)
             elif outcome == Outcome.REFUSED and person_id:
-                self.refusals[person_id, reason, day] += 1
+                self.refusals[person_id, reason[:_MAX_REASON], day] += 1
 
 
 def day_of_year(day: date) -> int:

@@ -5,6 +5,16 @@ from contextlib import closing, contextmanager
 
 import psycopg
 
+from accessctl.store import migrations
+from accessctl.store.schema import metadata
+
+
+def dump(site):
+    """Every row of every table."""
+    tables = [metadata.tables[name] for name in migrations.table_names()]
+    with site.db.read() as connection:
+        return [connection.execute(table.select().order_by(*table.primary_key)).all() for table in tables]
+
 
 def stored_bytes(site):
     """All that an erasure promises to reach.

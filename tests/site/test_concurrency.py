@@ -1,5 +1,6 @@
 """Several programs at once, each with connections of its own, on both databases."""
 
+import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -140,6 +141,16 @@ def test_paging_goes_on_from_a_late_event_that_retention_has_taken(site):
         assert events.delete_before(connection, datetime.now(UTC) - timedelta(days=365), 10) == 1
         assert events.page(connection, log.EVERYTHING, 10, late.number) == [before]
         assert events.page(connection, log.EVERYTHING, 10, late.number, oldest_first=True) == [after]
+
+
+def test_a_very_long_reason_does_not_stop_the_counting(site):
+    reason = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1000)))
+    person = people.add(site, COMMAND_LINE, "Ada")
+    event = log.record(site, Event("front", Kind.CARD, Outcome.REFUSED, reason, person.id))
+    counting.catch_up(site)
+    day = event.time.astimezone(site.zone).date()
+    with site.db.read() as connection:
+        assert [total for _, _, total in reports.refusals(connection, day, day)] == [1]
 
 
 def test_text_with_nul_in_it_breaks_no_query_and_finds_nobody(site):

@@ -18,8 +18,7 @@ from accessctl.site.site import Site
 from accessctl.site.upkeep import backup
 from accessctl.site.upkeep.restore import restore
 from accessctl.store import audit as audit_table
-from accessctl.store import migrations
-from accessctl.store.schema import metadata
+from tests.rigs.stored import dump
 
 ADA = Actor("Ada", Role.ADMIN)
 
@@ -108,21 +107,16 @@ def test_the_log_and_the_audit_log_say_who_asked_and_what_was_decided(site, memb
     ],
 )
 def test_a_change_needs_an_admin_and_is_undone_if_it_cannot_be_audited(site, member, use_case, monkeypatch):
-    def dump():
-        with site.db.read() as connection:
-            tables = (metadata.tables[name] for name in migrations.table_names())
-            return [connection.execute(table.select().order_by(*table.primary_key)).all() for table in tables]
-
     def fail(*arguments):
         raise StoreError("The disk is full.")
 
     alarms.record(site, log.Event("front", log.Kind.ALARM, log.Outcome.ALARM, "forced", decided_by="forced"))
-    before = dump()
+    before = dump(site)
     with pytest.raises(ForbiddenError):
         use_case(site, Actor("Eve", Role.ENROLLER))
     with monkeypatch.context() as patch, pytest.raises(StoreError):
         patch.setattr(audit_table, "add", fail)
         use_case(site, ADA)
-    assert dump() == before
+    assert dump(site) == before
     use_case(site, ADA)
     assert audit.latest(site, ADA, 1)[0].actor == "Ada"

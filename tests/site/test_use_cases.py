@@ -18,7 +18,6 @@ from accessctl.site.people.roster.sheet import read_sheet
 from accessctl.site.staff import admins, tokens
 from accessctl.site.upkeep import checklist
 from accessctl.store import faces
-from accessctl.store.schema import metadata
 
 PASSWORD = "four plain words here"
 DAY = date(2030, 5, 1)
@@ -84,21 +83,16 @@ ADMIN_MAY = {
 }
 
 
-def contents(site):
-    with site.db.read() as connection:
-        return {name: connection.execute(table.select()).all() for name, table in metadata.tables.items()}
-
-
 @pytest.mark.parametrize("name", ENROLLER_MAY | ADMIN_MAY)
 def test_a_change_needs_its_role_and_its_audit_entry(site, held, name):
     use_case, role = (ENROLLER_MAY | ADMIN_MAY)[name], Role.ADMIN if name in ADMIN_MAY else Role.ENROLLER
-    before = contents(site)
+    before = dump(site)
     for lesser in (Role.KIOSK, *STAFF[: STAFF.index(role)]):
         with pytest.raises(ForbiddenError):
             use_case(site, Actor("Eve", lesser), held)
-    with pytest.raises(Exception, match="NOT NULL"):
+    with pytest.raises(Exception, match=r"NOT NULL|not-null"):
         use_case(site, Actor(None, role), held)  # An actor without a name cannot be audited.
-    assert contents(site) == before
+    assert dump(site) == before
     use_case(site, Actor("Eve", role), held)
     assert audit.latest(site, COMMAND_LINE, 1)[0].actor == "Eve"
 

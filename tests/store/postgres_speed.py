@@ -21,7 +21,7 @@ from accessctl.site.site import Site
 from accessctl.site.upkeep import backup, moving
 from tests.panel.running import running
 from tests.rigs.postgres import Cluster
-from tests.site.roster_speed import as_csv, roster
+from tests.site.roster_speed import roster
 
 IMPORTED = 10_000
 RUNS = 7
@@ -52,7 +52,8 @@ def show(what, work, runs=1):
 
 
 def take_in(site, people, year):
-    merge.apply(site, COMMAND_LINE, read_sheet(io.BytesIO(as_csv(roster(people, year))), site.zone))
+    sheet = "\n".join(map(",".join, roster(people, year))).encode()
+    merge.apply(site, COMMAND_LINE, read_sheet(io.BytesIO(sheet), site.zone))
 
 
 def main(folder, server, people, events):
