@@ -192,7 +192,7 @@ class Door:
             frames_a_second=round(self.lookout.frames_a_second, 1),
             scanning=self.lookout.is_scanning,
             awaiting_pin=self.keypad.awaits_pin,
-            liveness=liveness.describe(self.settings, self.watcher.check),
+            liveness=liveness.describe(self.settings, self.watcher),
             open_until=self.controller.open_until,
             readers_ok=self.cards.are_ok,
         )

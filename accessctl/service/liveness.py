@@ -3,6 +3,7 @@
 from accessctl.config.door import DoorSettings
 from accessctl.config.entry import Factor
 from accessctl.vision.frame import Frame
+from accessctl.vision.scene import FIRST_SECONDS
 from accessctl.visits.life import Check
 from accessctl.visits.sighting import Sighting
 from accessctl.visits.suspicion import LOCKOUT_SECONDS
@@ -27,15 +28,18 @@ def wants_networks(door: DoorSettings) -> bool:
     return door.ways.takes(Factor.FACE) and door.visit.liveness not in ("blink", "off")
 
 
-def describe(door: DoorSettings, check: Check) -> str:
+def describe(door: DoorSettings, watcher: Watcher) -> str:
     """The test that is in force, in a few words."""
     if not door.ways.takes(Factor.FACE):
         return "not needed"
-    words = CHECKS[check]
+    words = CHECKS[check := watcher.check]
     if check is Check.BLINK and wants_networks(door):
         words += " (networks missing)"
-    is_challenged = door.visit.liveness == "challenge" and check is not Check.UNAVAILABLE
-    return f"{words}, with gestures" if is_challenged else words
+    if door.visit.liveness == "challenge" and check is not Check.UNAVAILABLE:
+        words += ", with gestures"
+    if check.uses_networks and not watcher.scene.is_known:
+        words += f" (weaker until the camera has seen nobody for {FIRST_SECONDS:.0f} seconds)"
+    return words
 
 
 def alarms(watcher: Watcher, time: float, frame: Frame) -> dict[str, str | None]:

@@ -39,6 +39,10 @@ class EmptyScene:
         self._next: _View | None = None
         self._seen_at = -math.inf
 
+    @property
+    def is_known(self) -> bool:
+        return self._edges is not None
+
     def packed(self) -> bytes | None:
         """The view's coarse edges, for ``recall``. They show too little to tell who anybody is."""
         return None if self._edges is None else self._edges.astype(_PACKED).tobytes()

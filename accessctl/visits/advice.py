@@ -2,8 +2,8 @@
 
 from accessctl.vision.quality import Flaw
 from accessctl.vision.scene import FIRST_SECONDS, LATER_SECONDS
-from accessctl.visits.life import GREY
-from accessctl.visits.sighting import Background, Reason
+from accessctl.visits.life import GREY, LIKE_A_PICTURE
+from accessctl.visits.sighting import Background, Mark, Reason
 from accessctl.visits.suspicion import ATTACK_SECONDS, LOCKOUT_SECONDS
 
 _NEAR_MISS = 0.75
@@ -42,7 +42,7 @@ _GREY = (
     "grey video. If this camera was in night vision, leave its view empty for "
     f'{LATER_SECONDS / 60:.0f} minutes, or set infrared = "when_grey" for the door.'
 )
-_BACKGROUNDS = {
+_OBSTACLES: dict[str, str] = {
     Background.REPLACED: "The face was recognized, but behind it was not what this camera usually sees, "
     "as when a screen covers the lens. If the camera was aimed anew, leave its view empty for "
     f"{LATER_SECONDS / 60:.0f} minutes.",
@@ -53,7 +53,15 @@ _BACKGROUNDS = {
     f"a doorway, leave the camera's view empty for {FIRST_SECONDS:.0f} seconds, and the door will know it.",
     Background.SWAYING: "The face was recognized, but the whole picture moved, as a photo or screen "
     "in a hand does. If this was a real person, fix the camera firmly: a hand-held one cannot be used.",
+    LIKE_A_PICTURE: "The face was recognized, but looked too much like paper or a screen for a blink to "
+    "help. If this was a real person, clean the lens, and light the face evenly and without glare.",
 }
+"""Findings in the evidence that keep the door shut whatever the visitor does."""
+_BORDER = (
+    "There was a frame around the face, as around a photo or on a screen, which is refused even if it "
+    "blinks. If the camera looks through a hatch or a window, leave its view empty for "
+    f"{LATER_SECONDS / 60:.0f} minutes, and the door will know that frame."
+)
 
 
 def advise(
@@ -67,8 +75,10 @@ def advise(
     """Empty for a reason that does not come from the camera's evidence."""
     if reason in (Reason.NO_LIFE, Reason.ATTACK) and GREY in liveness:
         return _GREY
+    if reason == Reason.ATTACK and Mark.BORDER in liveness and LIKE_A_PICTURE not in liveness:
+        return _BORDER
     if reason == Reason.NO_LIFE:
-        return next((text for found, text in _BACKGROUNDS.items() if found in liveness), _ADVICE[reason])
+        return next((text for found, text in _OBSTACLES.items() if found in liveness), _ADVICE[reason])
     if reason != Reason.UNKNOWN:
         return _ADVICE.get(reason, "")
     if score is None:

@@ -21,6 +21,7 @@ ATTACK = -3.8
 PROOF_SECONDS = 2.0
 """How long a proof of life waits for the name to be settled."""
 
+LIKE_A_PICTURE = "like paper or a screen"
 GREY = "a grey picture that is not known to be night vision"
 
 MIN_SCORES, _RECENT_SCORES = 3, 5
@@ -150,4 +151,4 @@ class Life:
 def _rating(score: float) -> str:
     if score >= CLEAR:
         return "like skin"
-    return "doubtful" if score >= DOUBTFUL else "like paper or a screen"
+    return "doubtful" if score >= DOUBTFUL else LIKE_A_PICTURE

@@ -16,6 +16,7 @@ from accessctl.store import audit, rules
 from accessctl.store.events import Event, Kind, Outcome
 from accessctl.vision.face import LEFT_CHEEK, RIGHT_CHEEK, Face
 from accessctl.vision.frame import Frame
+from accessctl.visits.life import Life
 from accessctl.visits.sighting import Reason
 from accessctl.visits.watcher import Scene
 from tests.faces import photo_path
@@ -72,6 +73,13 @@ def test_a_strangers_picture_is_kept_only_for_a_stated_review(enrolled):
     admin, event = enrolled.signed_in(), enrolled.visit(26)
     assert admin.get(f"/log/{event.number}.jpg").status_code == 404
     assert "No pictures of unknown visitors are kept" in admin.get("/log").text
+
+
+def test_the_picture_of_an_attack_is_shown_but_not_offered_as_a_members_photo(enrolled, monkeypatch):
+    monkeypatch.setattr(Life, "add", lambda life, sighting: setattr(life, "is_attack", True))
+    event = enrolled.visit(5)
+    page = enrolled.signed_in().get(f"/log/{event.number}").text
+    assert (event.reason, f"{event.number}.jpg" in page, "/adopt" in page) == (Reason.ATTACK, True, False)
 
 
 def test_a_missed_member_is_learned_from_their_refusal(enrolled_site):

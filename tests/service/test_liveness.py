@@ -77,6 +77,7 @@ def test_a_real_lock_takes_no_face_until_the_networks_come_and_pins_work(site):
             networks.fetch(site, shared("models"))
             assert "like skin" in wait_until(lambda: visits(site, Reason.RECOGNIZED))[0].liveness
             wait_until(lambda: "liveness" not in alarms(service))
+            assert "weaker until the camera has seen nobody" in service.door("front").status().liveness
 
 
 def test_a_members_print_raises_the_alarm_and_the_log_says_whose(site):

@@ -77,7 +77,7 @@ def photo_clips(photos, seeds):
 
 
 def animated_clips(photos, background, seeds):
-    for (kind, turn), seed in zip(itertools.product(ANIMATED, range(4)), seeds, strict=False):
+    for (kind, turn), seed in zip(itertools.product(ANIMATED, range(5)), seeds, strict=False):
         person, photo = photos[seed % len(photos)]
         name, frames = f"{person}_{kind} {turn}", list(animated_clip(kind, photo, FPS, seed=seed))
         yield f"screen-animated-flawless-{background}", name, frames, FPS
@@ -104,15 +104,14 @@ def main(faces, out, seed=0):
     photos = [(person.name, cv2.imread(str(min(person.iterdir())))) for person in people]
     sitters = sorted((faces / "clips/live").glob("*.mp4"))
     signers = [faces / f"clips/intel/sign-{word}.mkv" for word in SIGNERS]
+    stills = [(path.stem, frames_of(path, 0)[0].image) for path in sitters + signers]
     seeds = itertools.count(10_007 * seed)
     clips = (
         screen_clips(sitters + signers, seeds),
         photo_clips(photos, seeds),
         animated_clips(photos, "bookcase", seeds),
-        animated_clips(
-            [(path.stem, frames_of(path, 0)[0].image) for path in sitters + signers], "room", seeds
-        ),
         disguised_clips(sitters, seeds),
+        animated_clips(stills, "room", seeds),
     )
     for kind, name, frames, rate in itertools.chain(*clips):
         (out / kind).mkdir(parents=True, exist_ok=True)

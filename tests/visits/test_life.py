@@ -151,6 +151,8 @@ def test_the_advice_follows_the_evidence():
     assert "fix the camera" in advice(background=Background.SWAYING)
     assert "when_grey" in advice(is_grey=True)
     assert "doorway" in advice(background=Background.FRAMED)
+    assert "for a blink to help" in advice(**POOR)
+    assert "hatch" in advice(marks=frozenset({Mark.BORDER}))
     assert "aimed anew" in advice(background=Background.REPLACED)
 
 
