@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from numbers import Integral
 from typing import Any
@@ -56,6 +56,19 @@ def as_vectors(vectors: Iterable[Any], shape: tuple[int, ...] | None = None) -> 
     if shape is not None and rows.shape[1:] != shape:
         raise InputError(f"Each probe's features have the shape {rows.shape[1:]}, and the gallery's {shape}.")
     return rows
+
+
+def features_of(
+    faces: NDArray[Any], features: Callable[[NDArray[Any]], Any], *axes: str
+) -> NDArray[np.float32]:
+    """The gallery's features, which must have one row for each face and then the named axes."""
+    if not callable(features):
+        raise InputError(f"features must be a function that takes an array of faces, not {features!r}.")
+    found = features(faces)
+    if not isinstance(found, np.ndarray) or found.ndim != 1 + len(axes) or len(found) != len(faces):
+        given = found.shape if isinstance(found, np.ndarray) else f"a {type(found).__name__}"
+        raise InputError(f"The features must be an array of shape (faces, {', '.join(axes)}), not {given}.")
+    return found
 
 
 def number_labels(labels: Iterable[Any], faces: int) -> tuple[NDArray[Any], NDArray[np.intp]]:

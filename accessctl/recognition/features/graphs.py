@@ -5,6 +5,7 @@ Operator". Paths are (row, column) offsets, reconstructed from the text and its 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -60,16 +61,16 @@ def lcgs(faces: Faces) -> Codes:
 
 def code_image(operator: Callable[[Faces], Codes], size: Size | None = None) -> Features:
     """The paper's features: every pixel's code, in one row a face."""
+    return partial(_code_image, operator, size)
 
-    def features(faces: Faces) -> Floats:
-        return flatten(operator(resize(faces, size)))
 
-    return features
+def _code_image(operator: Callable[[Faces], Codes], size: Size | None, faces: Faces) -> Floats:
+    return flatten(operator(resize(faces, size)))
 
 
 def lcgs_image(faces: Faces) -> Floats:
     """The LCGS code of every pixel, in one row a face."""
-    return code_image(lcgs)(faces)
+    return _code_image(lcgs, None, faces)
 
 
 def _encode(faces: Faces, paths: Sequence[Path], weights: Sequence[int] | None = None) -> Codes:

@@ -5,6 +5,7 @@ They use NumPy alone because the door, which cannot afford scikit-learn's memory
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ class Projection:
 
 
 Learner = Callable[[Floats, Labels], Projection]
+"""Learns a projection from the gallery. Those below are partials so that they can be pickled."""
 
 
 def pca(vectors: Floats, keep: int | float) -> Projection:
@@ -55,7 +57,11 @@ def pca(vectors: Floats, keep: int | float) -> Projection:
 
 def eigenfaces(dims: int | float) -> Learner:
     """Turk and Pentland 1991."""
-    return lambda vectors, labels: pca(vectors, dims)
+    return partial(_eigenfaces, dims)
+
+
+def _eigenfaces(dims: int | float, vectors: Floats, labels: Labels) -> Projection:
+    return pca(vectors, dims)
 
 
 def fisherfaces(dims: int | None = None, pca_dims: int | None = None) -> Learner:
@@ -64,17 +70,17 @@ def fisherfaces(dims: int | None = None, pca_dims: int | None = None) -> Learner
     By default PCA keeps (faces - people) components, as in Belhumeur, Hespanha and Kriegman 1997.
     With fewer it is subspace LDA.
     """
+    return partial(_fisherfaces, dims, pca_dims)
 
-    def learn(vectors: Floats, labels: Labels) -> Projection:
-        counts = np.bincount(labels)
-        reduce = pca(vectors, pca_dims or max(len(vectors) - len(counts), len(counts) - 1, 1))
-        reduced: Doubles = reduce(vectors).astype(np.float64)
-        means = (np.eye(len(counts))[labels] / counts).T @ reduced
-        within: Doubles = reduced - means[labels]
-        axes = _best_ratio((means.T * counts) @ means, within.T @ within)
-        return reduce.then(axes[:, : min(dims or len(counts), max(len(counts) - 1, 1))])
 
-    return learn
+def _fisherfaces(dims: int | None, pca_dims: int | None, vectors: Floats, labels: Labels) -> Projection:
+    counts = np.bincount(labels)
+    reduce = pca(vectors, pca_dims or max(len(vectors) - len(counts), len(counts) - 1, 1))
+    reduced: Doubles = reduce(vectors).astype(np.float64)
+    means = (np.eye(len(counts))[labels] / counts).T @ reduced
+    within: Doubles = reduced - means[labels]
+    axes = _best_ratio((means.T * counts) @ means, within.T @ within)
+    return reduce.then(axes[:, : min(dims or len(counts), max(len(counts) - 1, 1))])
 
 
 def laplacianfaces(dims: int, neighbours: int = 5) -> Learner:
@@ -83,30 +89,30 @@ def laplacianfaces(dims: int, neighbours: int = 5) -> Learner:
     Each face is linked to its nearest neighbours by their cosine. PCA first keeps twice `dims`
     components, a reconstruction: with all of them the projection would fit the gallery alone.
     """
+    return partial(_laplacianfaces, dims, neighbours)
 
-    def learn(vectors: Floats, labels: Labels) -> Projection:
-        reduce = pca(vectors, 2 * dims)
-        reduced = reduce(vectors)
-        directions = unit_length(reduced)
-        cosines = directions @ directions.T
-        np.fill_diagonal(cosines, 0)
-        weakest = np.sort(cosines, axis=1)[:, -neighbours:][:, :1]
-        links = np.where(cosines >= weakest, np.maximum(cosines, 0), 0).astype(np.float64)
-        links = np.maximum(links, links.T)
-        axes = _best_ratio(reduced.T @ links @ reduced, (reduced.T * links.sum(axis=1)) @ reduced)
-        return reduce.then(axes[:, :dims] / np.linalg.norm(axes[:, :dims], axis=0))
 
-    return learn
+def _laplacianfaces(dims: int, neighbours: int, vectors: Floats, labels: Labels) -> Projection:
+    reduce = pca(vectors, 2 * dims)
+    reduced = reduce(vectors)
+    directions = unit_length(reduced)
+    cosines = directions @ directions.T
+    np.fill_diagonal(cosines, 0)
+    weakest = np.sort(cosines, axis=1)[:, -neighbours:][:, :1]
+    links = np.where(cosines >= weakest, np.maximum(cosines, 0), 0).astype(np.float64)
+    links = np.maximum(links, links.T)
+    axes = _best_ratio(reduced.T @ links @ reduced, (reduced.T * links.sum(axis=1)) @ reduced)
+    return reduce.then(axes[:, :dims] / np.linalg.norm(axes[:, :dims], axis=0))
 
 
 def randomfaces(dims: int, seed: int = 0) -> Learner:
     """Gaussian random directions of unit length."""
+    return partial(_randomfaces, dims, seed)
 
-    def learn(vectors: Floats, labels: Labels) -> Projection:
-        rows = np.random.default_rng(seed).standard_normal((dims, vectors.shape[1]), np.float32)
-        return Projection(np.zeros(vectors.shape[1], np.float32), unit_length(rows).T)
 
-    return learn
+def _randomfaces(dims: int, seed: int, vectors: Floats, labels: Labels) -> Projection:
+    rows = np.random.default_rng(seed).standard_normal((dims, vectors.shape[1]), np.float32)
+    return Projection(np.zeros(vectors.shape[1], np.float32), unit_length(rows).T)
 
 
 def _best_ratio(wanted: Doubles, unwanted: Doubles) -> Doubles:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.pixels import Features, Floats, Grid, Size, pixel_blocks
-from accessctl.recognition.inputs import InputError, check_choice, check_counts
+from accessctl.recognition.inputs import check_choice, check_counts, features_of
 from accessctl.recognition.methods.subspaces import Subspaces
 
 Measure = Literal["l1", "l2", "cosine"]
@@ -51,11 +51,7 @@ class BlockLrc(Method):
         check_counts(keep=self.keep, best=self.best)
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
-        templates = self.features(faces)
-        if templates.ndim != 3:
-            raise InputError(
-                f"BlockLrc needs features of shape (faces, blocks, dims), not {templates.shape}."
-            )
+        templates = features_of(faces, self.features, "blocks", "dims")
         self.gallery = Subspaces.fit(templates, labels, self.ridge)
 
     def _score(self, faces: Faces) -> Scores:

@@ -94,6 +94,8 @@ def make_method(name: str, **settings: Any) -> Method:
     for setting, value in settings.items():
         if setting not in accepted:
             raise InputError(f"{listed} has no setting {setting!r}. It has: {', '.join(accepted) or 'none'}.")
+        if value is None and setting in ("dims", "grid"):
+            raise InputError(f"{setting} cannot be None. Leave it out to get the default.")
         if setting in ("size", "square", "grid"):
             check_pairs(**{setting: value})
         elif setting in ("dims", "lda_dims"):
@@ -104,7 +106,7 @@ def make_method(name: str, **settings: Any) -> Method:
 def listed_name(text: str, names: Collection[str]) -> str:
     """The one of `names` that is meant, whatever the letter case and hyphens: BLRC_iDEF is b-lrc-idef."""
     for name in names:
-        if _letters(name) == _letters(text):
+        if _letters(name) == _letters(str(text)):
             return name
     raise InputError(f"There is no method {text!r}. The methods are: {', '.join(names)}.")
 

@@ -8,7 +8,7 @@ from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.graphs import lcgs_image
 from accessctl.recognition.features.pixels import Features, Floats
 from accessctl.recognition.features.projections import Projection, pca
-from accessctl.recognition.inputs import InputError, check_counts
+from accessctl.recognition.inputs import InputError, check_counts, features_of
 
 _RIDGE = 1e-3  # Stands in for the pseudo-inverse's cut-off when faces repeat.
 
@@ -40,7 +40,7 @@ class Elm(Method):
             raise InputError(f"variance must be a share above 0 and below 1, not {self.variance!r}.")
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
-        vectors = self.features(faces)
+        vectors = features_of(faces, self.features, "dims")
         self._reduce = pca(vectors, self.variance)
         reduced = self._reduce(vectors)
         # The paper gives no scaling. Inputs of unit length on average keep the sigmoids from saturating.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.binary_patterns import egvlbp
 from accessctl.recognition.features.pixels import Features, Floats
-from accessctl.recognition.inputs import InputError
+from accessctl.recognition.inputs import InputError, features_of
 from accessctl.recognition.methods.neighbours import euclidean, squared_lengths, vote
 
 
@@ -44,7 +44,7 @@ class Fknn(Method):
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
         order = np.argsort(labels, kind="stable")
-        self._templates, self._labels = self.features(faces[order]), labels[order]
+        self._templates, self._labels = features_of(faces[order], self.features, "dims"), labels[order]
         self._squares = squared_lengths(self._templates)
         counts = np.bincount(labels)
         self._centres = np.empty((len(counts), self._templates.shape[1]), np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from accessctl.recognition.contract import Faces, Labels, Method, Scores
 from accessctl.recognition.features.pixels import Features, Floats, pixels, unit_length
 from accessctl.recognition.features.projections import Learner, Projection
-from accessctl.recognition.inputs import check_choice, check_counts
+from accessctl.recognition.inputs import check_choice, check_counts, features_of
 
 Distance = Literal["l1", "l2", "cosine"]
 
@@ -35,7 +35,7 @@ class Knn(Method):
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
         order = np.argsort(labels, kind="stable")
-        vectors, self._labels = self.features(faces[order]), labels[order]
+        vectors, self._labels = features_of(faces[order], self.features, "dims"), labels[order]
         self._project = self.learner(vectors, self._labels) if self.learner else None
         self._templates = self._embed(vectors)
         self._squares = squared_lengths(self._templates)

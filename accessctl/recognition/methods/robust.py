@@ -112,13 +112,14 @@ class Robust(Method):
     views: tuple[View, ...] = (FINE, COARSE, ENERGY)
     _faces: Faces = field(init=False, repr=False)
     _people: int = field(init=False, repr=False)
+    _rows: int = field(init=False, repr=False)
     _matchers: list[_Matcher] = field(init=False, repr=False)
     _repair: SpeckleRepair | None = field(init=False, repr=False)
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
         self._faces, self._people, self._repair = faces.copy(), len(np.unique(labels)), None
-        rows = int(np.clip(round(_COLUMNS * faces.shape[1] / faces.shape[2]), 5, 10))
-        self._matchers = [_Matcher(view, resize(faces, None), labels, rows) for view in self.views]
+        self._rows = int(np.clip(round(_COLUMNS * faces.shape[1] / faces.shape[2]), 5, 10))
+        self._matchers = [_Matcher(view, resize(faces, None), labels, self._rows) for view in self.views]
 
     def _score(self, faces: Faces) -> Scores:
         scores = np.zeros((len(faces), self._people), np.float32)
@@ -133,6 +134,8 @@ class Robust(Method):
     def block_weights(self, faces: Iterable[Any]) -> Floats:
         """``(probes, rows, columns)``: how much each block speaks for the best match, from 0 to 1."""
         probes = self._probes(faces)
+        if not len(probes):
+            return np.empty((0, self._rows, _COLUMNS), np.float32)
         support = np.sum(self._support(probes), axis=0)
         weights = support[np.arange(len(probes)), :, self._score(probes).argmax(axis=1)]
         return (weights / (weights.max(axis=1, keepdims=True) + 1e-9)).reshape(len(probes), -1, _COLUMNS)

@@ -20,7 +20,7 @@ from accessctl.recognition.features.pixels import (
     unit_length,
 )
 from accessctl.recognition.features.projections import Learner, Projection
-from accessctl.recognition.inputs import InputError, check_pairs
+from accessctl.recognition.inputs import InputError, check_pairs, features_of
 from accessctl.recognition.methods.sparse_codes import RobustSparseCoder, SparseCoder
 
 _PROBES_AT_ONCE = 96
@@ -53,7 +53,7 @@ class Src(Method):
 
     def _fit(self, faces: Faces, labels: Labels) -> None:
         order = np.argsort(labels, kind="stable")
-        vectors = self.features(faces[order])
+        vectors = features_of(faces[order], self.features, "dims")
         self._project = self.learner(vectors, labels[order]) if self.learner else None
         self._atoms = self._embed(vectors)
         counts = np.bincount(labels)

@@ -1,5 +1,6 @@
 """What every method must do."""
 
+import pickle
 import subprocess
 import sys
 
@@ -62,6 +63,7 @@ def test_takes_any_labels_and_lists_of_images(build, orl):
         assert method.classes_.tolist() == sorted(people)
         np.testing.assert_allclose(method.score(list(probes)), expected, rtol=1e-4, atol=1e-4)
     assert method.score([]).shape == (0, 3)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(method)).score(probes), method.score(probes))
 
 
 @every_method
@@ -96,6 +98,9 @@ def test_a_name_and_its_settings_make_the_method(orl):
         (lambda: block_lrc(fusion="DEF"), "fusion must be one of 'def', 'idef'"),
         (lambda: BlockLrc(measure="L1"), "measure must be one of"),
         (lambda: Knn(distance="euclidean"), "distance must be one of"),
+        (lambda: Knn("hog").fit(np.ones((1, 9, 9)), [1]), "features must be a function"),
+        (lambda: Elm(np.asarray).fit(np.ones((1, 9, 9)), [1]), r"\(faces, dims\), not \(1, 9, 9\)"),
+        (lambda: BlockLrc(np.asarray).fit(np.ones((1, 9)), [1]), r"\(faces, blocks, dims\)"),
         (lambda: Knn(k=0), "k must be"),
         (lambda: Elm(variance=95), "variance must be"),
         (lambda: Fknn(purity=95), "purity and outliers must be"),
