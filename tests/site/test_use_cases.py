@@ -18,6 +18,7 @@ from accessctl.site.people.roster.sheet import read_sheet
 from accessctl.site.staff import admins, tokens
 from accessctl.site.upkeep import checklist
 from accessctl.store import faces
+from tests.rigs.stored import dump
 
 PASSWORD = "four plain words here"
 DAY = date(2030, 5, 1)

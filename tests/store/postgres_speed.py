@@ -23,7 +23,6 @@ from tests.panel.running import running
 from tests.rigs.postgres import Cluster
 from tests.site.roster_speed import roster
 
-IMPORTED = 10_000
 RUNS = 7
 PAGES = """
     / /people /people?skip={last} /people?q=99 /log /log?before=100 /log?door=front&outcome=refused
@@ -56,7 +55,7 @@ def take_in(site, people, year):
     merge.apply(site, COMMAND_LINE, read_sheet(io.BytesIO(sheet), site.zone))
 
 
-def main(folder, server, people, events):
+def time_site(folder, server, people, events):
     with closing(Site(folder)) as site:
         take_in(site, people, 2030)
         with site.db.write() as connection:
@@ -75,14 +74,17 @@ def main(folder, server, people, events):
             for page in (*PAGES.format(last=people - 50).split(), *reports):
                 show(page, lambda page=page: admin.get(page).raise_for_status(), RUNS)
         show("a backup", partial(backup.back_up, site, COMMAND_LINE, folder / "saved.zip"))
-        for case, year in (
-            ("adds whoever is new", 2030),
-            ("changes nobody", 2030),
-            ("changes everybody", 2031),
-        ):
-            show(f"an import of {IMPORTED:,} that {case}", partial(take_in, site, IMPORTED, year))
+
+
+def time_imports(folder, server, people):
+    with closing(Site(folder)) as site:
+        site.config_file.write_text(f'database = "{server.new_database()}"')
+        assert site.id
+        for case, year in (("adds everybody", 2030), ("changes nobody", 2030), ("changes everybody", 2031)):
+            show(f"an import that {case}", partial(take_in, site, people, year))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, Cluster(fsync="on", shared_buffers="128MB") as cluster:
-        main(Path(scratch), cluster, *map(int, sys.argv[1:]))
+        time_imports(Path(scratch) / "new", cluster, int(sys.argv[1]))
+        time_site(Path(scratch) / "moved", cluster, *map(int, sys.argv[1:]))
