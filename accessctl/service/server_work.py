@@ -3,12 +3,12 @@
 import math
 import time
 from collections.abc import Callable
-from zoneinfo import ZoneInfo
 
 from accessctl.config.terms import Terms
 from accessctl.service.alarms import Alarms
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.worker import Worker
+from accessctl.site.doors import times
 from accessctl.site.hosts import intake, registry, status, terms
 from accessctl.site.hosts.status import HostStatus
 from accessctl.site.site import Site
@@ -27,6 +27,8 @@ class ServerWork:
         self._serving_since: float | None = None
         self._published: Terms | None = None
         self._alarmed: set[str] = set()
+        self._stuck_since: dict[tuple[str, int], float] = {}
+        """By the id of each host that is behind, and the revision that it has."""
         self._workers = [
             Worker(alarms, None, "serving hosts", self._look_after, pause=1),
             Worker(alarms, None, "hosts' events", self._take_in, pause=_INTAKE_SECONDS),
@@ -67,22 +69,25 @@ class ServerWork:
                 self._published = terms.publish(self._site, version)
 
     def _raise_alarms(self, serving_for: float) -> None:
-        faults = {
-            f"host {one.host.name}": fault
-            for one in status.of_hosts(self._site)
-            if not one.host.removed_at and (fault := _fault_of(one, serving_for, self._site.zone))
-        }
+        members = [one for one in status.of_hosts(self._site) if not one.host.removed_at]
+        behind = [(one.host.id, one.revision) for one in members if one.is_connected and not one.is_current]
+        self._stuck_since = {key: self._stuck_since.get(key, time.monotonic()) for key in behind}
+        faults = {f"host {one.host.name}": self._fault_of(one, serving_for) for one in members}
         for name in self._alarmed | faults.keys():
             self._alarms.set(None, name, faults.get(name))
         self._alarmed = set(faults)
 
-
-def _fault_of(one: HostStatus, serving_for: float, zone: ZoneInfo) -> str | None:
-    """A host that has never joined is not at fault."""
-    if one.fault:
-        return f"the host {one.host.name} gets no changes: {one.fault}"
-    silence = one.silent_seconds if one.silent_seconds is not None else math.inf if one.host.has_joined else 0
-    if min(silence, serving_for) > status.GRACE_SECONDS:
-        since = f" since {one.last_contact.astimezone(zone):%Y-%m-%d %H:%M}" if one.last_contact else ""
-        return f"the host {one.host.name} has not been heard{since}, so changes do not reach its doors"
-    return None
+    def _fault_of(self, one: HostStatus, serving_for: float) -> str | None:
+        """A host that has never joined is not at fault."""
+        name, silence = one.host.name, one.silent_seconds
+        if one.fault:
+            return f"the host {name} gets no changes: {one.fault}"
+        if silence is None and not one.host.has_joined:
+            return None
+        if min(math.inf if silence is None else silence, serving_for) > status.GRACE_SECONDS:
+            since = f" since {times.in_words(one.last_contact, self._site.zone)}" if one.last_contact else ""
+            return f"the host {name} has not been heard{since}, so changes do not reach its doors"
+        stuck_for = time.monotonic() - self._stuck_since.get((one.host.id, one.revision), math.inf)
+        if stuck_for > status.GRACE_SECONDS:
+            return f"the host {name} answers, but stores no changes. Run `accessctl doctor` there"
+        return None

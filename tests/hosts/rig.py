@@ -128,6 +128,11 @@ class DoorHost:
         event = self.ask(person_id, **more)
         return "allowed" if event.allowed else event.reason
 
+    def due_rows(self):
+        """All that the server would give it for a new copy."""
+        with closing(joining.connect(self.site, joining.membership(self.site))) as client:
+            return client.changes("")["rows"]
+
     def holds(self, secret):
         """Whether these bytes are anywhere in the host's files."""
         return any(secret in path.read_bytes() for path in self.site.folder.rglob("*") if path.is_file())

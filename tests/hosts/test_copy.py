@@ -7,7 +7,6 @@ import pytest
 from sqlalchemy import text
 
 from accessctl.actor import COMMAND_LINE
-from accessctl.config.hours import ALWAYS
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
 from accessctl.policy.request import Way
@@ -15,14 +14,13 @@ from accessctl.recognition.model import built_in_model
 from accessctl.recognition.site_calibration import SiteCalibration
 from accessctl.site.cards import cards
 from accessctl.site.doors import modes
-from accessctl.site.hosts import joining, lease, status, terms
+from accessctl.site.hosts import lease, status, terms
 from accessctl.site.models import models
 from accessctl.site.people import erasure, people, pins, rules
 from accessctl.store import doors, faces
 from accessctl.store import passes as pass_queries
-from accessctl.store import rules as rule_queries
-from accessctl.store.hosts import copy, installing
-from accessctl.store.passes import Pass, PassKind
+from accessctl.store.hosts import client, copy, installing
+from tests.hosts.records import add_face, add_pass, allow, templates_at
 
 WITHHELD = {
     "doors": {"is_configured"},
@@ -34,33 +32,6 @@ WITHHELD = {
     "faces": {"portrait"},
     "passes": {"made_by", "created_at"},
 }
-
-
-def add_face(site, person_id, template, version=None):
-    with site.db.write() as connection:
-        version = version or built_in_model().template_version
-        return faces.add(connection, person_id, template.hex(), b"a portrait", version, template)
-
-
-def templates_at(host, person_id, version=None):
-    with host.site.db.read() as connection:
-        rows = faces.templates_of(connection, [person_id], version or built_in_model().template_version)
-    return [template for _, _, template in rows]
-
-
-def add_pass(site, door, name="Vera Visitor"):
-    now = datetime.now(UTC)
-    new = Pass(
-        f"pass-{door}", name, PassKind.QR, [door], now, now + timedelta(1), None, "an admin", now, None
-    )
-    with site.db.write() as connection:
-        pass_queries.add(connection, new, qr_digest=f"digest-{door}")
-    return new.id
-
-
-def allow(site, group_id, door):
-    with site.db.write() as connection:
-        return rule_queries.add_rule(connection, group_id, door, ALWAYS, True)
 
 
 def test_a_new_host_admits_nobody_until_it_has_every_template(building):
@@ -161,9 +132,7 @@ def test_every_column_is_either_copied_or_knowingly_withheld(building, host):
     add_pass(building.site, "lab")
     cards.give(building.site, COMMAND_LINE, ann, "1234567")
     rules.add_holiday(building.site, COMMAND_LINE, datetime.now(UTC).date(), "Closed")
-    client = joining.connect(host.site, joining.membership(host.site))
-    rows = client.changes("")["rows"]
-    client.close()
+    rows = host.due_rows()
     assert rows.keys() == {one.table.name for one in copy.COPIED}
     for table in (one.table for one in copy.COPIED):
         assert set(table.c.keys()) - rows[table.name][0].keys() == WITHHELD.get(table.name, set())
@@ -275,8 +244,6 @@ def test_truncating_a_table_is_a_change_too(building, host):
 
 
 def test_a_host_of_another_release_copies_nothing_but_a_lockdown(building, host, monkeypatch):
-    from accessctl.store.hosts import client
-
     ann = building.person("Ann")
     with monkeypatch.context() as older:
         for module in (installing, client):
@@ -291,3 +258,12 @@ def test_a_host_of_another_release_copies_nothing_but_a_lockdown(building, host,
     building.settle()
     assert host.answer(ann) == "allowed"
     assert building.status_of(host).fault is None
+
+
+def test_a_rule_outlives_the_group_that_it_was_moved_from(building, host):
+    staff = rules.add_group(building.site, COMMAND_LINE, "Staff")
+    ann = building.person("Ann", groups=["Staff"])
+    with building.site.db.write() as connection:
+        connection.execute(text("UPDATE rules SET group_id = :staff"), {"staff": staff})
+    building.settle()
+    assert host.answer(ann) == "allowed"

@@ -21,7 +21,7 @@ from accessctl.site.site import Site
 from accessctl.store.events import Kind, Outcome, Relay
 from accessctl.store.hosts import exchange, installing
 from accessctl.store.postgres_address import ServerAddress
-from tests.hosts.test_copy import add_face
+from tests.hosts.records import add_face
 from tests.rigs.postgres import Cluster, name_in
 
 
@@ -270,6 +270,13 @@ def test_hosts_that_cannot_be_added_say_why(building, site, monkeypatch):
     monkeypatch.setattr(installing, "SPARE_CONNECTIONS", 99)
     with pytest.raises(UserError, match="max_connections of at least 101"):
         registry.add(building.site, COMMAND_LINE, "other", ["other"])
+
+
+def test_a_code_never_sends_a_host_to_the_servers_own_localhost(building):
+    building.url = building.url.partition("?")[0]
+    building.configure(f'[hosts]\nauthority = "{building.cluster.certificate}"')
+    with pytest.raises(UserError, match="Say where hosts find PostgreSQL"):
+        registry.add(building.site, COMMAND_LINE, "lab", ["lab"])
 
 
 def test_a_code_never_carries_the_servers_private_key(building, tmp_path):

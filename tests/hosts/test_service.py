@@ -5,18 +5,19 @@ import pytest
 from accessctl.actor import COMMAND_LINE
 from accessctl.bench.staged_readers import StagedBus
 from accessctl.cli.app import run
-from accessctl.errors import UserError
+from accessctl.errors import StoreError, UserError
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
 from accessctl.service import host_work
 from accessctl.site.cards import cards
 from accessctl.site.doors import modes
 from accessctl.site.enrollment.folders import enroll_many
-from accessctl.site.hosts import status
+from accessctl.site.hosts import status, terms
 from accessctl.site.passes import passes
 from accessctl.site.people import erasure, pins
 from accessctl.site.sources import Source
 from accessctl.store.events import Kind
+from accessctl.store.hosts import copy
 from accessctl.store.passes import PassKind
 from tests.faces import photo_path
 from tests.rigs.card_door import KEY, answer_to, await_readers, reader_at
@@ -75,9 +76,18 @@ def test_both_ends_raise_an_alarm_in_an_outage_and_clear_it_afterwards(building,
     wait_until(lambda: any("only the exit button works" in event.reason for event in building.log("lab")))
 
 
-def test_a_host_with_another_model_says_so(building):
-    from accessctl.site.hosts import terms
+def test_the_server_notices_a_host_that_answers_but_stores_nothing(building, host, monkeypatch):
+    def full_disk(*_):
+        raise StoreError("The disk is full.")
 
+    monkeypatch.setattr(status, "GRACE_SECONDS", 2)
+    monkeypatch.setattr(copy, "apply", full_disk)
+    with Doorway(building.site, ["front"]) as server:
+        building.person("Ann")
+        host.step_until(lambda: "stores no changes" in (server.alarm("host lab") or ""))
+
+
+def test_a_host_with_another_model_says_so(building):
     host = building.add_host("lab")
     terms.publish(building.site, "another model")
     with Doorway(host.site, ["lab"]) as service:

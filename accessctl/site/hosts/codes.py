@@ -19,7 +19,9 @@ _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE
 def with_new_password(site: Site, host: Host) -> tuple[Host, str]:
     """The host as it is to be stored, and its join code."""
     own, settings = ServerAddress(site.database_url or "").parameters, site.settings.hosts
-    if not (address := settings.address or _address_in(own.get("host", ""), own.get("port", ""))):
+    # An address that checks no certificate is this machine's own way in, such as localhost, and no host's.
+    checked = _address_in(own.get("host", ""), own.get("port", "")) if "sslrootcert" in own else None
+    if not (address := settings.address or checked):
         raise UserError(
             'Say where hosts find PostgreSQL: address = "server.lan" under [hosts] in config.toml.'
         )

@@ -65,8 +65,10 @@ class Copier:
         rows, subjects = changes["rows"], changes["subjects"]
         whole = {name: rows.pop(name) for name in _WHOLE_TABLES}
         wanted = (whole if whole != self._whole_tables else {}) | (rows if subjects != [] else {})
+        with self._site.db.read() as connection:
+            differences = copy.compare(connection, wanted, subjects)
         with self._site.db.write() as connection:
-            has_deleted = copy.apply(connection, wanted, subjects)
+            has_deleted = copy.apply(connection, differences)
             if "doors" in wanted:
                 facts.put(connection, lease.DOORS, " ".join(door["id"] for door in whole["doors"] or ()))
             facts.put(connection, PLACE, changes["place"])

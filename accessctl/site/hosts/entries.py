@@ -58,10 +58,8 @@ class Entry(BaseModel):
         if not timedelta(0) <= self.time - EARLIEST <= now + TOLERANCE - EARLIEST:
             event = replace(event, time=now)
         if self.kind is Kind.ALARM and self.door is None and self._is_possible:
-            reason = f"{host.name}: {self.reason}"
-            return Event(
-                None, self.kind, self.outcome, reason, decided_by=self.decided_by, time=event.time, id=self.id
-            )
+            reason, name = f"{host.name}: {self.reason}", f"{host.name}: {self.decided_by}"
+            return Event(None, self.kind, self.outcome, reason, decided_by=name, time=event.time, id=self.id)
         if self.door in host.doors and self._is_possible:
             return event.with_relay(self.relay) if self.relay else event
         what = f"{self.kind} at {self.door or 'no door'}, {self.outcome}: {self.reason}"

@@ -106,7 +106,7 @@ def wipe(site: Site) -> None:
         facts.put(connection, lease.REMOVED, "yes")
         for name in (lease.LEASE, PLACE):
             facts.delete(connection, name)
-        copy.apply(connection, {one.table.name: [] for one in copy.COPIED}, None)
+        copy.apply(connection, copy.compare(connection, {one.table.name: [] for one in copy.COPIED}, None))
         copy.erase(connection, copy.bare_ids(connection))
     shutil.rmtree(site.model_folder, ignore_errors=True)
     delete_backups(site)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from accessctl.errors import UnavailableError, UserError
+from accessctl.hardware import timekeeping
 from accessctl.policy.records import Mode
 from accessctl.site.hosts import joining, lease
 from accessctl.site.hosts.session import TURN_SECONDS, Health, Picture, Session
@@ -101,12 +102,12 @@ class Link:
             raise UnavailableError(fault)
 
     def _keep_lease(self) -> None:
-        if time.monotonic() - self._noted_at > min(_LEASE_SECONDS, lease.limit_of(self._site) / 4):
+        if timekeeping.uptime() - self._noted_at > min(_LEASE_SECONDS, lease.limit_of(self._site) / 4):
             with self._site.db.write() as connection:
                 lease.note(connection, self._current_at)
                 if self._session and (received := self._session.sender.received):
                     facts.put(connection, joining.RECEIVED, received)
-            self._noted_at = time.monotonic()
+            self._noted_at = timekeeping.uptime()
 
 
 def _lock_down(site: Site, door_ids: Sequence[str]) -> None:

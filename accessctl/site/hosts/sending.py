@@ -10,8 +10,9 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection
 
 from accessctl.site.hosts.entries import MAX_ENTRIES
+from accessctl.site.hosts.joining import RECEIVED
 from accessctl.site.site import Site
-from accessctl.store import alarms, audit
+from accessctl.store import alarms, audit, facts
 from accessctl.store.hosts import copy, outbox
 from accessctl.store.hosts.client import Client
 
@@ -28,7 +29,9 @@ class Sender:
     def __init__(self, site: Site, client: Client) -> None:
         self._site, self._client = site, client
         self.received: str | None = None
-        self._sent: str | None = None
+        """The token of the last row of the outbox that is in the server's log."""
+        with site.db.read() as connection:
+            self._sent = facts.get(connection, RECEIVED)
         self.is_held_up = True
         """The server has not yet taken in the last batch."""
 

@@ -20,6 +20,11 @@ CREATE INDEX ON link.changed (revision);
 INSERT INTO link.state (revision) VALUES (1);
 INSERT INTO link.history (revision) VALUES (1);
 
+CREATE FUNCTION link.token() RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT token FROM link.history WHERE revision = (SELECT revision FROM link.state));
+END $$;
+
 -- The revision of this transaction. The first call makes it.
 CREATE FUNCTION link.revise() RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE

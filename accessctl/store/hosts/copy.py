@@ -1,11 +1,24 @@
 """Queries on a host's copy: making its tables agree with rows from the server, and erasing from it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, Connection, Date, Table, Time, bindparam, exists, func, literal_column, select
+from sqlalchemy import (
+    Connection,
+    Date,
+    Select,
+    String,
+    Table,
+    Time,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 
 from accessctl.store import faces as face_queries
 from accessctl.store import scrubbing
@@ -66,9 +79,14 @@ COPIED = (
 )
 """Each comes after those that it refers to."""
 
+_REFERRED_TO = (groups, people, faces, passes)
+"""Their rows are changed in place. A changed row of any other table is deleted and written anew."""
+
 _IN_THE_LOG = exists().where(events.c.person_id == people.c.id) | exists().where(
     nearest_members.c.person_id == people.c.id
 )
+_IDS = bindparam("ids", expanding=True, type_=String)
+_LOGGED = select(people.c.id).where(_IN_THE_LOG, people.c.id.in_(_IDS))
 _NAMELESS = ~exists().where(names.c.person_id == people.c.id)
 _BARE = {"suspended": True} | dict.fromkeys(
     (
@@ -91,22 +109,27 @@ class _Difference:
     new: list[Row]
 
 
-def apply(
-    connection: Connection, rows: Mapping[str, list[Row] | None], subjects: Sequence[str] | None
-) -> bool:
-    """Make these the only rows of these people and passes, or with None of all. Other tables are left.
+Differences = dict[Table, _Difference]
 
-    True if anything personal was deleted.
+
+def compare(
+    connection: Connection, rows: Mapping[str, list[Row] | None], subjects: Sequence[str] | None
+) -> Differences:
+    """What would make these the only rows of these people and passes, or with None of all.
+
+    Tables that ``rows`` does not name are left alone. This is the slow half, and it keeps no door waiting.
     """
-    wanted = {one.table: _parsed(one.table, rows[one.table.name]) for one in COPIED if one.table.name in rows}
-    if people in wanted:
-        wanted[people] += _bare_people(connection, subjects, {row["id"] for row in wanted[people]})
-    # All is compared first, since a deletion takes the rows that refer to it along.
-    differences = {
-        one.table: _compare(connection, one, wanted[one.table], subjects)
+    return {
+        one.table: _compare(connection, one, _parsed(one.table, rows[one.table.name]), subjects)
         for one in COPIED
-        if one.table in wanted
+        if one.table.name in rows
     }
+
+
+def apply(connection: Connection, differences: Differences) -> bool:
+    """True if anything personal was deleted."""
+    if people in differences:
+        _keep_logged_ids(connection, differences[people])
     for difference in reversed(differences.values()):
         _delete(connection, difference)
     for difference in differences.values():
@@ -168,11 +191,11 @@ def _parsed(table: Table, rows: list[Row] | None) -> list[Row]:
     ]
 
 
-def _bare_people(connection: Connection, subjects: Sequence[str] | None, kept: Collection[str]) -> list[Row]:
+def _keep_logged_ids(connection: Connection, difference: _Difference) -> None:
     """Somebody who has lost their access may be in unsent events, which must still say who it was."""
-    leaving = None if subjects is None else [subject for subject in subjects if subject not in kept]
-    logged = _select(connection, select(people.c.id).where(_IN_THE_LOG), people.c.id, leaving)
-    return [{"id": row.id, **_BARE} for row in logged if row.id not in kept]
+    logged = {row.id for row in _among(connection, _LOGGED, [row["id"] for row in difference.gone])}
+    difference.gone = [row for row in difference.gone if row["id"] not in logged]
+    difference.changed += [{"id": person_id, **_BARE} for person_id in logged]
 
 
 def _compare(
@@ -180,49 +203,52 @@ def _compare(
 ) -> _Difference:
     table, subject = copied.table, copied.subject
     key = table.primary_key.columns.keys()
-    columns = list(dict.fromkeys([*key, *(wanted[0] if wanted else ()), *filter(None, [subject])]))
-    query = select(*(table.c[name] for name in columns))
-    found = _select(connection, query, table.c[subject or key[0]], subjects if subject else None)
+    columns = tuple(dict.fromkeys([*key, *(wanted[0] if wanted else ()), *filter(None, [subject])]))
+    if subject and subjects is not None:
+        found = _among(connection, _query(table, columns, subject), subjects)
+    else:
+        found = list(connection.execute(_query(table, columns, None)))
     held = {row[: len(key)]: dict(zip(columns, row, strict=True)) for row in found}
     changed, new = [], []
     for row in wanted:
         if (old := held.pop(tuple(row[name] for name in key), None)) is None:
             new.append(copied.blanks | row)
         elif old != row:
-            changed.append(row)
+            changed.append(row if table in _REFERRED_TO else copied.blanks | row)
     return _Difference(table, list(held.values()), changed, new)
 
 
-def _select(
-    connection: Connection, query: Any, column: Column[str], among: Sequence[str] | None
-) -> list[Any]:
-    if among is None:
-        return list(connection.execute(query))
-    return [row for batch in _batches(among) for row in connection.execute(query.where(column.in_(batch)))]
+@cache
+def _query(table: Table, columns: Sequence[str], subject: str | None) -> Select[*tuple[Any, ...]]:
+    """Making a query takes longer than running it."""
+    query = select(*(table.c[name] for name in columns))
+    return query.where(table.c[subject].in_(_IDS)) if subject else query
+
+
+def _among(connection: Connection, query: Select[*tuple[Any, ...]], ids: Sequence[str]) -> list[Any]:
+    return [row for batch in _batches(ids) for row in connection.execute(query, {"ids": batch})]
 
 
 def _delete(connection: Connection, difference: _Difference) -> None:
-    if difference.gone:
-        table = difference.table
-        connection.execute(
-            table.delete().where(*_by_key(table)), [_key_of(table, row) for row in difference.gone]
-        )
+    table = difference.table
+    if rows := difference.gone + ([] if table in _REFERRED_TO else difference.changed):
+        connection.execute(table.delete().where(*_by_key(table)), [_key_of(table, row) for row in rows])
 
 
 def _write(connection: Connection, difference: _Difference) -> None:
-    table = difference.table
-    if changed := difference.changed:
+    table, changed, new = difference.table, difference.changed, difference.new
+    if table not in _REFERRED_TO:
+        new = changed + new
+    elif changed:
         update, keys = table.update().where(*_by_key(table)), [_key_of(table, row) for row in changed]
-        # A PIN's number or a card's may have passed from one of these rows to another.
-        if "pin_number" in table.c:
+        # A PIN's number may have passed from one of these rows to another.
+        if "pin_number" in table.c and len(changed) > 1:
             connection.execute(update.values(pin_number=None), keys)
-        if table is cards:
-            connection.execute(update.values(revoked_at=_NEVER), keys)
         # Setting a key, even to itself, makes SQLite look through every table that refers to it.
         values = [{name: row[name] for name in row if not table.c[name].primary_key} for row in changed]
         connection.execute(update, [key | own for key, own in zip(keys, values, strict=True)])
-    if difference.new:
-        connection.execute(table.insert(), difference.new)
+    if new:
+        connection.execute(table.insert(), new)
 
 
 def _follow_faces(connection: Connection, difference: _Difference) -> None:

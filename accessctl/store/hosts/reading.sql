@@ -26,7 +26,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- What differs from the copy that was made at `place`: the rows of the small tables, and those of each person
--- or pass in `subjects`. If the place is unknown, `subjects` is null and the rows are everybody's.
+-- or pass in `subjects`. A place is a revision's token, a scope, and the groups that the host's doors admitted.
+-- If the token or the scope is unknown, `subjects` is null and the rows are everybody's.
 -- STABLE gives all its queries one view of the database. Every host calls it at once after each change, so it
 -- is planned once for a connection, and by the indexes even if the tables were empty then.
 CREATE FUNCTION link.changes(place text) RETURNS json LANGUAGE plpgsql STABLE SECURITY DEFINER
@@ -37,8 +38,10 @@ DECLARE
     model text := terms ->> 'template_version';
     own_doors text[] := ARRAY(SELECT door FROM public.host_doors WHERE host_id = host ORDER BY 1);
     admitted text[] := ARRAY(SELECT DISTINCT group_id FROM link.rules_of(host) ORDER BY 1);
-    -- With other doors, groups or templates, the host needs rows that have not changed.
-    scope text := md5(concat(own_doors, admitted, model));
+    -- With other doors or templates, the host needs rows that have not changed.
+    scope text := md5(concat(own_doors, model));
+    admitted_then text[] := string_to_array(split_part(place, ' ', 3), ',');
+    come_or_gone text[] := ARRAY(SELECT id FROM unnest(admitted || admitted_then) id GROUP BY id HAVING count(*) = 1);
     since bigint := (
         SELECT revision FROM link.history WHERE token = split_part(place, ' ', 1) AND split_part(place, ' ', 2) = scope
     );
@@ -50,7 +53,10 @@ BEGIN
         members := ARRAY(SELECT DISTINCT person_id FROM public.memberships WHERE group_id = ANY (admitted));
         guests := ARRAY(SELECT DISTINCT pass_id FROM public.pass_doors WHERE door = ANY (own_doors));
     ELSE
-        subjects := ARRAY(SELECT id FROM link.changed WHERE revision > since);
+        subjects := ARRAY(
+            SELECT id FROM link.changed WHERE revision > since
+            UNION SELECT person_id FROM public.memberships WHERE group_id = ANY (come_or_gone)
+        );
         members := ARRAY(
             SELECT DISTINCT person_id FROM public.memberships
             WHERE person_id = ANY (subjects) AND group_id = ANY (admitted)
@@ -60,7 +66,7 @@ BEGIN
         );
     END IF;
     RETURN json_build_object(
-        'place', (SELECT token || ' ' || scope FROM link.state JOIN link.history USING (revision)),
+        'place', concat_ws(' ', link.token(), scope, array_to_string(admitted, ',')),
         'erasures', (SELECT erasures FROM link.state),
         'terms', terms,
         'subjects', subjects,

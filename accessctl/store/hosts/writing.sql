@@ -100,7 +100,7 @@ BEGIN
     RETURN (
         SELECT json_build_object(
             'time', extract(epoch FROM now),
-            'is_current', split_part(place, ' ', 1) = (SELECT token FROM link.state JOIN link.history USING (revision)),
+            'is_current', split_part(place, ' ', 1) = link.token(),
             'received', received,
             'waiting', (SELECT last FROM link.mailboxes WHERE host_id = host),
             'orders', coalesce(taken, '[]'),
