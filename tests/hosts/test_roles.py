@@ -166,6 +166,7 @@ def test_a_transaction_that_it_leaves_open_holds_up_nobody(building, host, thief
     thief.execute("BEGIN")
     thief.call("deliver(%s, 'b', 'c', 'd')", thief.call("report('', '{}')")["received"])
     thief.call("show('lab', false, 'picture', '{}')")
+    thief.execute("ALTER ROLE CURRENT_USER PASSWORD 'mine'")
     people.change(building.site, COMMAND_LINE, ann, suspended=True)
     shop.ask(way=Way.EXIT)
     registry.tidy(building.site)
@@ -269,6 +270,9 @@ def test_hosts_that_cannot_be_added_say_why(building, site, monkeypatch):
         registry.add(site, COMMAND_LINE, "other", ["other"])
     monkeypatch.setattr(installing, "SPARE_CONNECTIONS", 99)
     with pytest.raises(UserError, match="max_connections of at least 101"):
+        registry.add(building.site, COMMAND_LINE, "other", ["other"])
+    building.cluster.sql("GRANT CREATE ON SCHEMA public TO PUBLIC", name_in(building.url))
+    with pytest.raises(UserError, match="REVOKE CREATE ON SCHEMA public"):
         registry.add(building.site, COMMAND_LINE, "other", ["other"])
 
 

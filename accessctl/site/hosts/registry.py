@@ -127,14 +127,18 @@ def _remove(site: Site, actor: Actor, host_id: str, forgets: bool) -> None:
     with site.db.write() as connection:
         before = _existing(connection, host_id)
         host = replace(_removed(before), verifier=None) if forgets else _removed(before)
-        if host == before:
-            return
-        # So that no backup brings it back.
-        erasure.note_erased(site, [host.id])
-        for state in door_states.get_many(connection, before.doors).values():
-            door_states.put(connection, replace(state, is_configured=False, open_until=None))
-        _store(connection, host)
-        audit.record(connection, actor, "forgot a host" if forgets else "removed a host", detail=host.name)
+        if host != before:
+            # So that no backup brings it back.
+            erasure.note_erased(site, [host.id])
+            for state in door_states.get_many(connection, before.doors).values():
+                door_states.put(connection, replace(state, is_configured=False, open_until=None))
+            registry.put(connection, host)
+            audit.record(
+                connection, actor, "forgot a host" if forgets else "removed a host", detail=host.name
+            )
+    # Every function now refuses it. That was committed first, since only the rest can be held up by a host.
+    with site.db.write() as connection:
+        _store(connection, _existing(connection, host_id))
     _disconnect(site, host)
 
 

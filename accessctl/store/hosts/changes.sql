@@ -88,7 +88,8 @@ END $$;
 DO $$
 DECLARE
     name text;
-    of_subjects text[] := '{people, names, memberships, cards, faces, templates, passes, visitors, pass_doors}';
+    of_subjects text[] :=
+        '{people, names, memberships, cards, faces, templates, passes, visitors, pass_doors}';
 BEGIN
     FOREACH name IN ARRAY of_subjects || '{doors, rules, holidays, host_doors}' LOOP
         EXECUTE format(
@@ -97,7 +98,8 @@ BEGIN
             name, CASE WHEN name = ANY (of_subjects) THEN 'note_subject' ELSE 'note_change' END
         );
         EXECUTE format(
-            'CREATE TRIGGER link_truncation AFTER TRUNCATE ON public.%I EXECUTE FUNCTION link.forget_history()',
+            'CREATE TRIGGER link_truncation AFTER TRUNCATE ON public.%I '
+            'EXECUTE FUNCTION link.forget_history()',
             name
         );
     END LOOP;

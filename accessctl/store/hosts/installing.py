@@ -29,6 +29,7 @@ _FOR_REMOVED = ("hello", "note_wiped")
 _CONNECTIONS_A_HOST = 4
 """It uses one. After an outage, the server may not yet have noticed that earlier ones are dead."""
 _SCRAM_ROUNDS = 4096
+_OLDEST_SERVER = 14
 
 _LABEL = text(
     "SELECT obj_description(to_regnamespace('link'), 'pg_namespace'), "
@@ -40,6 +41,7 @@ _FOR_HOSTS = text(
     "SELECT oid::regprocedure::text AS signature, proname AS name "
     "FROM pg_proc WHERE pronamespace = 'link'::regnamespace AND prosecdef"
 )
+_DISCONNECT = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = :role"
 _DATABASE = text("SELECT current_database()")
 
 
@@ -74,10 +76,19 @@ def check_server(connection: Connection, host_count: int) -> None:
         text(
             "SELECT rolcreaterole OR rolsuper AS makes_roles, current_user AS role, "
             "current_setting('ssl')::boolean AS has_tls, current_schema() AS schema, "
-            "current_setting('max_connections')::int AS connections "
+            "current_setting('max_connections')::int AS connections, "
+            "current_setting('server_version_num')::int / 10000 AS version, "
+            "has_schema_privilege('public', current_schema(), 'CREATE') AS is_open "
             "FROM pg_roles WHERE rolname = current_user"
         )
     ).one()
+    if server.version < _OLDEST_SERVER:
+        raise UserError(f"Hosts need PostgreSQL {_OLDEST_SERVER} or later, and this is {server.version}.")
+    if server.is_open:
+        raise UserError(
+            "Any role, and so any host, could add its own code to the site's database. "
+            f"In that database, run: REVOKE CREATE ON SCHEMA {server.schema} FROM PUBLIC"
+        )
     if not server.makes_roles:
         raise UserError(
             f"Each host gets a role of its own. In PostgreSQL, run: ALTER ROLE {server.role} CREATEROLE"
@@ -123,6 +134,8 @@ def install(connection: Connection, hosts: Sequence[Host]) -> None:
 def fit_role(connection: Connection, host: Host) -> None:
     """Make or change the host's role, so that it has the rights that the host's standing gives."""
     role, exists = role_of(host.id), _has_role(connection, host.id)
+    # A role may change its own password, and by never committing that could make each ALTER ROLE wait.
+    connection.execute(text(f"{_DISCONNECT} AND backend_xid IS NOT NULL"), {"role": role})
     if host.verifier is None:
         if exists:
             _run(connection, "ALTER ROLE %1$I NOLOGIN PASSWORD NULL; DROP OWNED BY %1$I", role)
@@ -144,8 +157,7 @@ def fit_role(connection: Connection, host: Host) -> None:
 
 
 def disconnect(connection: Connection, host_id: str) -> None:
-    query = text("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = :role")
-    connection.execute(query, {"role": role_of(host_id)})
+    connection.execute(text(_DISCONNECT), {"role": role_of(host_id)})
 
 
 def drop_role(connection: Connection, host_id: str) -> None:

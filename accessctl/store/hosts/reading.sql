@@ -17,7 +17,8 @@ CREATE FUNCTION link.claimed_id() RETURNS text LANGUAGE sql STABLE
 RETURN CASE WHEN starts_with(session_user::text, 'accessctl_host_') THEN substr(session_user::text, 16) END;
 
 -- Not a view, which would keep a migration from changing these tables.
-CREATE FUNCTION link.rules_of(host text) RETURNS TABLE (id text, group_id text, door text, hours text, on_holidays boolean)
+CREATE FUNCTION link.rules_of(host text)
+RETURNS TABLE (id text, group_id text, door text, hours text, on_holidays boolean)
 LANGUAGE sql STABLE AS $$
     SELECT DISTINCT rules.id, group_id, rules.door, hours, on_holidays FROM public.host_doors
     JOIN public.doors ON doors.id = host_doors.door
@@ -26,7 +27,7 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- What differs from the copy that was made at `place`: the rows of the small tables, and those of each person
--- or pass in `subjects`. A place is a revision's token, a scope, and the groups that the host's doors admitted.
+-- or pass in `subjects`. A place is a revision's token, a scope, and the groups that were admitted then.
 -- If the token or the scope is unknown, `subjects` is null and the rows are everybody's.
 -- STABLE gives all its queries one view of the database. Every host calls it at once after each change, so it
 -- is planned once for a connection, and by the indexes even if the tables were empty then.
@@ -41,9 +42,12 @@ DECLARE
     -- With other doors or templates, the host needs rows that have not changed.
     scope text := md5(concat(own_doors, model));
     admitted_then text[] := string_to_array(split_part(place, ' ', 3), ',');
-    come_or_gone text[] := ARRAY(SELECT id FROM unnest(admitted || admitted_then) id GROUP BY id HAVING count(*) = 1);
+    come_or_gone text[] := ARRAY(
+        SELECT id FROM unnest(admitted || admitted_then) id GROUP BY id HAVING count(*) = 1
+    );
     since bigint := (
-        SELECT revision FROM link.history WHERE token = split_part(place, ' ', 1) AND split_part(place, ' ', 2) = scope
+        SELECT revision FROM link.history
+        WHERE token = split_part(place, ' ', 1) AND split_part(place, ' ', 2) = scope
     );
     subjects text[];
     members text[];
@@ -62,7 +66,8 @@ BEGIN
             WHERE person_id = ANY (subjects) AND group_id = ANY (admitted)
         );
         guests := ARRAY(
-            SELECT DISTINCT pass_id FROM public.pass_doors WHERE pass_id = ANY (subjects) AND door = ANY (own_doors)
+            SELECT DISTINCT pass_id FROM public.pass_doors
+            WHERE pass_id = ANY (subjects) AND door = ANY (own_doors)
         );
     END IF;
     RETURN json_build_object(
@@ -72,7 +77,8 @@ BEGIN
         'subjects', subjects,
         'rows', json_build_object(
             'doors', (SELECT json_agg(r) FROM (
-                SELECT id, mode, mode_changes, shares_rules, open_until FROM public.doors WHERE id = ANY (own_doors)
+                SELECT id, mode, mode_changes, shares_rules, open_until
+                FROM public.doors WHERE id = ANY (own_doors)
             ) r),
             'groups', (SELECT json_agg(r) FROM (SELECT id, id AS key FROM unnest(admitted) id) r),
             'rules', (SELECT json_agg(r ORDER BY id) FROM link.rules_of(host) r),
@@ -106,7 +112,8 @@ BEGIN
                 SELECT pass_id, name FROM public.visitors WHERE pass_id = ANY (guests)
             ) r),
             'pass_doors', (SELECT json_agg(r) FROM (
-                SELECT pass_id, door FROM public.pass_doors WHERE pass_id = ANY (guests) AND door = ANY (own_doors)
+                SELECT pass_id, door FROM public.pass_doors
+                WHERE pass_id = ANY (guests) AND door = ANY (own_doors)
             ) r)
         )
     );
@@ -138,5 +145,7 @@ ALTER TABLE link.files ALTER content SET STORAGE EXTERNAL;  -- Not compressed, s
 CREATE FUNCTION link.erased(person_ids text[]) RETURNS text[] LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
 BEGIN
     PERFORM link.caller();
-    RETURN ARRAY(SELECT one FROM unnest(person_ids) one WHERE NOT EXISTS (SELECT FROM public.people WHERE id = one));
+    RETURN ARRAY(
+        SELECT one FROM unnest(person_ids) one WHERE NOT EXISTS (SELECT FROM public.people WHERE id = one)
+    );
 END $$;

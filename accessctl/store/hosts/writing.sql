@@ -1,4 +1,4 @@
--- All that a host can write: its own row in each of these tables. None of the site's tables is among them, and
+-- All that a host can write: its own rows in these tables. None of the site's tables is among them, and
 -- the server waits for no row that a host can lock. A crash empties the unlogged ones, which loses nothing.
 
 CREATE TABLE link.contacts (
@@ -10,7 +10,7 @@ CREATE TABLE link.contacts (
     is_wiped boolean NOT NULL DEFAULT false
 );
 
--- The rows of a host's outbox that follow the one with the token `after`, up to the one with the token `last`.
+-- The rows of a host's outbox that follow the one with the token `after`, up to the one with `last`.
 CREATE UNLOGGED TABLE link.mailboxes (
     host_id text PRIMARY KEY,
     after text,
@@ -60,7 +60,8 @@ BEGIN
     ELSIF host.removed_at IS NOT NULL THEN
         RETURN json_build_object('standing', 'removed');
     END IF;
-    INSERT INTO link.contacts (host_id, time, release) VALUES (host.id, clock_timestamp(), left(own_release, 100))
+    INSERT INTO link.contacts (host_id, time, release)
+    VALUES (host.id, clock_timestamp(), left(own_release, 100))
     ON CONFLICT (host_id) DO UPDATE SET time = excluded.time, release = excluded.release;
     RETURN json_build_object(
         'standing', 'member',
@@ -75,11 +76,12 @@ END $$;
 CREATE FUNCTION link.note_wiped() RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
     INSERT INTO link.contacts (host_id, time, release, is_wiped)
-    SELECT id, clock_timestamp(), '', true FROM public.hosts WHERE id = link.claimed_id() AND removed_at IS NOT NULL
+    SELECT id, clock_timestamp(), '', true FROM public.hosts
+    WHERE id = link.claimed_id() AND removed_at IS NOT NULL
     ON CONFLICT (host_id) DO UPDATE SET time = excluded.time, is_wiped = true;
 END $$;
 
--- Takes the host's report, and answers with all that it must know or do. An order is deleted as it is given out.
+-- Takes the host's report, and answers with what it must know or do. An order is deleted as it is given out.
 CREATE FUNCTION link.report(place text, body text) RETURNS json LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
     host text := link.caller();
@@ -89,7 +91,8 @@ BEGIN
     IF octet_length(concat(place, body)) > 200000 THEN
         RAISE program_limit_exceeded;
     END IF;
-    UPDATE link.contacts SET time = now, token = split_part(place, ' ', 1), report = body WHERE host_id = host;
+    UPDATE link.contacts SET time = now, token = left(split_part(place, ' ', 1), 100), report = body
+    WHERE host_id = host;
     IF NOT FOUND THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'the server was set up anew';
     END IF;
@@ -106,7 +109,8 @@ BEGIN
             'orders', coalesce(taken, '[]'),
             'alarms', ARRAY(
                 SELECT json_build_array(door, alarms.name)
-                FROM public.unacknowledged_alarms alarms JOIN public.host_doors USING (door) WHERE host_id = host
+                FROM public.unacknowledged_alarms alarms JOIN public.host_doors USING (door)
+                WHERE host_id = host
             ),
             'watches', ARRAY(
                 SELECT json_build_array(door, is_full, prompt)
