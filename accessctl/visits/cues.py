@@ -1,10 +1,12 @@
 """Measures one track's frames for the evidence that its liveness test needs."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
 from accessctl.vision.face import Face
+from accessctl.vision.frame import Image
 from accessctl.vision.liveness.border import Border, find_border
 from accessctl.vision.liveness.moire import Stripes, find_stripes
 from accessctl.vision.liveness.neck import NeckWatch
@@ -24,6 +26,8 @@ _STEP_SECONDS = 0.25
 """How often the texture is scored, and how often at most the picture is searched for a screen."""
 _FIRST_SEARCH_SECONDS, _SEARCH_SECONDS = 0.5, 1.0
 """A face that shows no life cannot pass, so it is searched only now and then, for the alarm's sake."""
+_MEAN_FRAMES = 4
+"""The faintest stripes are looked for in the mean of this many frames."""
 _SIGNS_AFTER_SECONDS = 0.35
 """Most people pass the passive test sooner, so until then their frames are only kept for the blink test."""
 
@@ -44,6 +48,7 @@ class Cues:
         self._parallax, self._neck = ParallaxWatch(), NeckWatch()
         self._began: float | None = None
         self._unwatched: list[tuple[Face, float]] = []
+        self._latest: deque[Image] = deque(maxlen=_MEAN_FRAMES)
         self._scores = 0
         self._scored_at = self._searched_at = -math.inf
         self._is_wary = self._saw_stripes = False
@@ -58,6 +63,7 @@ class Cues:
         if not (self._networks and self._check.uses_networks):
             return sighting
         self._sway.keep(face.image, time)
+        self._latest.append(face.image)
         movements = self._parallax.has_head_moved(face, time), self._neck.has_head_turned(face, time)
         sighting = replace(sighting, head_moved=any(movements))
         if sighting.flaw:
@@ -83,7 +89,8 @@ class Cues:
     def _search(self, sighting: Sighting, face: Face, everybody: Sequence[Face]) -> Sighting:
         """A hatch's frame, or the stripes of blinds, are there without the visitor too, and do not count."""
         empty = self._scene.picture_for(face)
-        border, stripes = find_border(face, empty), find_stripes(face, empty, self._saw_stripes)
+        *earlier, _ = self._latest
+        border, stripes = find_border(face, empty), find_stripes(face, empty, self._saw_stripes, earlier)
         marks = {Mark.BORDER: border is Border.FOUND, Mark.MOIRE: stripes is Stripes.MOIRE}
         doubts = {
             Background.REPLACED: self._scene.is_replaced(everybody, face.image),

@@ -13,7 +13,7 @@ import numpy as np
 
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
-from accessctl.vision.liveness.moire import highest_peaks
+from accessctl.vision.liveness.moire import highest_peaks, highest_standing
 from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.quality import find_flaw
 from tests.vision.attacks import compressed
@@ -36,19 +36,23 @@ def streamed(face, quality):
 
 
 def measure(data):
-    """Each photo's person, texture score and highest peaks in each band."""
+    """Each photo's person, texture score and highest peaks: in each band, and of standing stripes."""
     networks = TextureNetworks.load(data / "models")
     paths = sorted(path for name in BARE_FACES for path in (data / "faces/door" / name).rglob("*.*g"))
     for number, path in enumerate(paths):
         face = max(find_faces(cv2.imread(str(path))), key=lambda face: face.size, default=None)
         if face and not find_flaw(face):
             copies = [face] if number % EVERY_FEW else [face, streamed(face, 23 + 7 * (number % 2))]
-            yield path.parent.name, networks.score(face), np.max([*map(highest_peaks, copies)], axis=0)
+            peaks, standing = (
+                np.max([*map(highest_peaks, copies)], axis=0),
+                max(map(highest_standing, copies)),
+            )
+            yield path.parent.name, networks.score(face), peaks, standing
 
 
 def choose(data):
     """Each person weighs the same, however many photos they have."""
-    people, scores, peaks = zip(*measure(data), strict=True)
+    people, scores, peaks, standing = zip(*measure(data), strict=True)
     photos_of, order = Counter(people), np.argsort(scores)
     shares = np.cumsum([1 / photos_of[people[at]] for at in order]) / len(photos_of)
     clear, doubtful = (scores[order[np.searchsorted(shares, share)]] for share in (ASKED_TO_BLINK, REFUSED))
@@ -59,6 +63,7 @@ def choose(data):
         "DOUBTFUL": round(doubtful, 1),
         "ATTACK": round(min(scores) - ATTACK_MARGIN, 1),
         "BANDS": (np.max(peaks, axis=0) * STRIPE_FACTORS).round(1).tolist(),
+        "MIN_STANDING": round(max(standing) * STRIPE_FACTORS[0], 1),
     }
 
 

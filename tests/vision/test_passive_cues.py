@@ -185,6 +185,20 @@ def test_stripes_that_curve_are_found(centre, contrast):
     assert find_stripes(face_in(cv2.convertScaleAbs(person_in(room()) * (1 - contrast + contrast * rings))))
 
 
+def test_stripes_that_drown_in_one_frames_noise_show_in_the_mean_of_a_few():
+    random, (y, x) = np.random.default_rng(0), np.indices((480, 640, 1))[:2]
+    wall = np.full((480, 640, 3), 170, np.uint8)
+
+    def filmed(picture, ripple=0.22):
+        return cv2.convertScaleAbs(picture + ripple * np.sin(x / 2 + y) + random.normal(0, 4, x.shape))
+
+    *earlier, latest = (filmed(person_in(wall)) for _ in range(4))
+    face = face_in(latest)
+    assert (find_stripes(face), find_stripes(face, earlier=earlier)) == (Stripes.NONE, Stripes.SUSPECT)
+    assert find_stripes(face, filmed(wall, ripple=0), earlier=earlier)
+    assert not find_stripes(face, filmed(wall), earlier=earlier)
+
+
 def test_blinds_in_a_video_do_not_hide_its_screens_stripes():
     background = room()
     background[:, :200] = striped(background, 0.3)[:, :200]

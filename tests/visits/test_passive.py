@@ -7,7 +7,7 @@ from accessctl.config.visit import VisitSettings
 from accessctl.recognition.match import Match
 from accessctl.vision.finder import find_faces
 from accessctl.vision.frame import Frame
-from accessctl.vision.liveness.moire import BANDS
+from accessctl.vision.liveness.moire import BANDS, MIN_STANDING
 from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.vision.photos import read_photo
 from accessctl.vision.scene import FIRST_SECONDS
@@ -63,6 +63,7 @@ def test_the_thresholds_are_those_that_the_rule_chooses_on_other_people():
     assert [chosen[name] for name in ("CLEAR", "DOUBTFUL", "ATTACK")] == pytest.approx(
         [CLEAR, DOUBTFUL, ATTACK], abs=0.15
     )
+    assert chosen["MIN_STANDING"] == pytest.approx(MIN_STANDING, rel=0.1)
     for band, limits in zip(BANDS, chosen["BANDS"], strict=True):
         assert limits == pytest.approx([band.min_slanted, band.min_square, band.min_shared], rel=0.1)
 

@@ -4,6 +4,7 @@ Clothes and blinds have stripes too, but only a screen lays the same ones on a v
 spreads faint ones over every plain surface. Its stripes curve, so each small tile is judged by itself.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import cast
@@ -43,12 +44,15 @@ class Band:
 
 
 BANDS = (
-    Band(0, False, 4.4, 10.9, 1.7),
+    Band(0, False, 4.4, 11.0, 1.7),
     Band(1, False, 4.2, 11.3, 2.2),
     Band(1, True, 2.9, 5.2, 3.1),
     Band(2, True, 3.3, 4.5, 2.0),
 )
+MIN_STANDING = 5.5
+"""Like ``min_slanted``, for the fine stripes in the mean of a few frames."""
 
+_PLAIN_TILES, _STANDING_TILES = 12, 30
 _IS_SLANTED = np.minimum(np.abs(CYCLES_DOWN), CYCLES_ACROSS) > 1
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _MAX_PEAK = 2.0
@@ -56,14 +60,19 @@ _MAX_PEAK = 2.0
 # As shares of a band's limits.
 _SURELY = 2.5
 """Slanted stripes that reach this are a screen's."""
-_USUAL = 0.5
-"""Stripes that reach this in the empty view belong to the place."""
+_USUAL, _USUALLY_STANDING = 0.5, 0.25
+"""Stripes that reach this in the empty view belong to the place. One frame shows less than a mean does."""
 _FADED = 0.8
 """Compression makes faint stripes come and go, and a screen must not be able to wait for a gap."""
 
 
-def find_stripes(face: Face, empty: Image | None = None, were_seen: bool = False) -> Stripes:
-    """``empty`` is the same view with nobody in it. Stripes that ``were_seen`` before may now be fainter."""
+def find_stripes(
+    face: Face, empty: Image | None = None, were_seen: bool = False, earlier: Sequence[Image] = ()
+) -> Stripes:
+    """``empty`` is the same view with nobody in it, and ``earlier`` are the few frames before this one.
+
+    Stripes that ``were_seen`` before may now be fainter.
+    """
     if min(face.image.shape[:2]) < TILE:
         return Stripes.NONE
     surfaces, least, found = Surfaces(face), _FADED if were_seen else 1, Stripes.NONE
@@ -81,7 +90,12 @@ def find_stripes(face: Face, empty: Image | None = None, were_seen: bool = False
             return Stripes.MOIRE
         if spread.max() >= least:
             found = Stripes.SUSPECT
-    return found
+    if found or not earlier or not seen.bands:
+        return found
+    is_standing = seen.standing(earlier) >= MIN_STANDING
+    if usual and is_standing.any():
+        is_standing &= cv2.dilate(usual.standing(), _NEIGHBOURS) < _USUALLY_STANDING * MIN_STANDING
+    return Stripes.SUSPECT if is_standing.any() else Stripes.NONE
 
 
 def highest_peaks(face: Face) -> NDArray[np.float64]:
@@ -93,6 +107,11 @@ def highest_peaks(face: Face) -> NDArray[np.float64]:
     return highest
 
 
+def highest_standing(face: Face) -> float:
+    """What ``MIN_STANDING`` is compared with."""
+    return float(_View(face.image, Surfaces(face)).standing().max())
+
+
 class _View:
     """Each measure has a value for each frequency."""
 
@@ -101,8 +120,15 @@ class _View:
         self.bands = [band for band in BANDS if surfaces.fits(band.halvings)]
 
     def spread(self, band: Band) -> Levels:
-        peaks = self._peaks(self._surfaces.plainest(band.halvings), band)
-        return cast(Levels, np.minimum(peaks, _MAX_PEAK).sum(axis=0))
+        return _sum_of(self._peaks(self._surfaces.plainest(band.halvings, _PLAIN_TILES), band))
+
+    def standing(self, earlier: Sequence[Image] = ()) -> Levels:
+        """On a stand, a screen's stripes stay in place while noise does not, so a mean brings them out."""
+        tiles = self._surfaces.plainest(0, _STANDING_TILES)
+        windows = [self._pyramid[0], *(image[self._surfaces.window] for image in earlier)]
+        greens = np.array([tiles.cut(window)[..., 1] for window in windows])
+        levels = np.asarray(greens.mean(axis=0, dtype=np.float32)).reshape(-1, TILE, TILE)
+        return cast(Levels, _sum_of(peaks_in(levels, tiles.weights)) * _IS_SLANTED)
 
     def on_visitor(self, band: Band) -> Levels:
         peaks = self._peaks(self._surfaces.on_visitor(band.halvings), band)
@@ -119,3 +145,7 @@ class _View:
         blue, green, red = cv2.split(tiles.cut(self._pyramid[band.halvings]))
         levels = np.subtract(red, blue, dtype=np.float32) if band.in_colour else green.astype(np.float32)
         return peaks_in(levels.reshape(-1, TILE, TILE), tiles.weights)
+
+
+def _sum_of(peaks: Levels) -> Levels:
+    return cast(Levels, np.minimum(peaks, _MAX_PEAK).sum(axis=0))

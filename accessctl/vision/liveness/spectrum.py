@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 from accessctl.vision.patches import Levels
 
@@ -19,7 +20,7 @@ _CODEC_PEAK = 1.5
 """How far the grid of 8 pixels that every codec leaves may stand out by itself."""
 
 
-def _places_with_margin() -> MatLike:
+def _places_with_margin() -> NDArray[np.int_]:
     """Where each frequency, and those in a ring's reach of them, lie in a transform of real values."""
     reach = _HALF + _RING_REACH
     down, across = np.mgrid[-reach:reach, -_RING_REACH : reach + 1]
@@ -46,9 +47,9 @@ def peaks_in(tiles: Levels, weights: Levels) -> Levels:
     spectra = np.fft.rfft2(ripples).reshape(len(tiles), -1)
     power = (spectra.real**2 + spectra.imag**2).astype(np.float32, copy=False).take(_PLACES, axis=1)
     logs = cv2.log(cv2.GaussianBlur(power.reshape(-1, power.shape[2]), (3, 3), 0) + _FLOOR)
-    peaks = (logs - cv2.dilate(logs, _RING)).reshape(power.shape)
+    peaks = cv2.subtract(logs, cv2.dilate(logs, _RING)).reshape(power.shape)
     inner = peaks[:, _RING_REACH:-_RING_REACH, _RING_REACH:-_RING_REACH]
-    return np.asarray(np.maximum(inner - _HANDICAPS, 0), np.float32)
+    return np.asarray(np.maximum(np.subtract(inner, _HANDICAPS), 0), np.float32)
 
 
 def _ripples(levels: MatLike) -> MatLike:

@@ -19,7 +19,6 @@ _CELL = 8
 _MAX_ROUGHNESS = 0.06
 """The mean detail of a plain surface, as a share of its light. Blinds, books and knitwear have more."""
 _DARK, _BURNT, _NOISE = 16, 250, 4
-_PLAIN_TILES = 12
 
 # In face widths from the face's centre.
 _SKIN_AND_CHEST = np.array([[0, 0], [0, 1.5]])
@@ -69,7 +68,7 @@ class Surfaces:
     def behind_head(self, halvings: int) -> Tiles:
         return self._around(_AROUND_HEAD, self._behind, halvings)
 
-    def plainest(self, halvings: int) -> Tiles:
+    def plainest(self, halvings: int, count: int) -> Tiles:
         """Where faint stripes would show best. Clothes are left out, as they may have any stripes."""
         side = (TILE << halvings) // _CELL
         step = side * (0.75 if halvings < 2 else 0.5)
@@ -78,7 +77,7 @@ class Surfaces:
             for cells in self._promise.shape
         )
         promise = cv2.blur(self._promise, (side, side), anchor=(0, 0))[np.ix_(ys, xs)]
-        rows, columns = np.unravel_index(np.argsort(-promise, axis=None)[:_PLAIN_TILES], promise.shape)
+        rows, columns = np.unravel_index(np.argsort(-promise, axis=None)[:count], promise.shape)
         return _tiles(np.column_stack([xs[columns], ys[rows]]), self._plain, halvings)
 
     def _around(self, places: NDArray[np.float64], mask: NDArray[np.bool_], halvings: int) -> Tiles:

@@ -1,6 +1,7 @@
 """Compares what is around a head in two frames: did it stay where it was, or come along with the head?"""
 
 from enum import Enum, auto
+from functools import partial
 from typing import cast
 
 import cv2
@@ -75,11 +76,12 @@ class Surroundings:
         self._distance = distance = float(np.hypot(*shift)) + 1e-6
         step = min(distance, max(_MIN_STEP, _STEP_SHARE * distance))
         nudged = _shifted(before, shift * step / distance)
-        if_still, if_nudged = _difference(before, after), _difference(nudged, after)
-        if_moved = if_nudged if step == distance else _difference(_shifted(before, shift), after)
-        if_lagging = _difference(_shifted(before, shift / 2), after)
+        left_by = partial(_difference, after, _cell_means(after * after))
+        if_still, if_nudged = left_by(before), left_by(nudged)
+        if_moved = if_nudged if step == distance else left_by(_shifted(before, shift))
+        if_lagging = left_by(_shifted(before, shift / 2))
         # A photo that is turned or brought nearer moves differently at each place, and at some not at all.
-        if_turned = _difference(_warped(before, motion), after)
+        if_turned = left_by(_warped(before, motion))
         slope = _cell_means((nudged - before) ** 2) / step**2
         rows, columns = np.indices(slope.shape)
         self._x = ((columns + 0.5) * _CELL - centre[0]) / width
@@ -173,9 +175,9 @@ def _warped(detail: Levels, transform: Affine) -> MatLike:
     return cv2.warpAffine(detail, transform, detail.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def _difference(one: MatLike, other: MatLike) -> MatLike:
+def _difference(one: MatLike, its_energy: MatLike, other: MatLike) -> MatLike:
     """Each cell's mean squared difference, less what a change of contrast explains."""
-    energy = np.sqrt(_cell_means(one * one) * _cell_means(other * other))
+    energy = np.sqrt(its_energy * _cell_means(other * other))
     return np.maximum(2 * (energy - _cell_means(one * other)), 0)
 
 
