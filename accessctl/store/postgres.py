@@ -154,7 +154,8 @@ class PostgresDatabase(Database):
                 "BEGIN ISOLATION LEVEL READ COMMITTED;"
                 f"SET LOCAL lock_timeout = {round(1000 * database.BUSY_TIMEOUT)};"
                 f"SET LOCAL idle_in_transaction_session_timeout = {round(1000 * _STALL_SECONDS)};"
-                f"{take_turn}"
+                # Foreign keys would go on being checked by plans that were made while a table was tiny.
+                f"DISCARD PLANS; {take_turn}"
             )
             yield connection
             # After a failed statement, the server would take COMMIT for ROLLBACK and report no error.

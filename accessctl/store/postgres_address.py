@@ -113,8 +113,8 @@ class ServerAddress:
     def connect(self) -> ServerConnection:
         """Each statement commits by itself, unless it follows a BEGIN."""
         connection = ServerConnection.connect(autocommit=True, prepare_threshold=None, **self.parameters)
-        # A server can be set to round the numbers that it sends.
-        connection.execute("SET extra_float_digits = 1")
+        # A server can be set to round what it sends. Compiling a query takes longer than any of ours runs.
+        connection.execute("SET extra_float_digits = 1; SET jit = off")
         connection.adapters.register_dumper(str, _TextDumper)
         connection.adapters.register_loader("numeric", _NumberLoader)
         return connection
