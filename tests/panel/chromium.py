@@ -16,7 +16,8 @@ def write_camera_clip(path, person, numbers):
     """Each photo shows for a second. Y4M is the format that Chromium plays as a camera."""
     with av.open(str(path), "w", format="yuv4mpegpipe") as container:
         stream = container.add_stream("wrapped_avframe", 2)
-        stream.width, stream.height, stream.pix_fmt = 640, 480, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = 640, 480, "yuv420p"
         for number in numbers:
             for _ in range(2):
                 frame = av.VideoFrame.from_ndarray(scene((visitor(person, number), 200, 100)), "bgr24")

@@ -43,7 +43,7 @@ def encode(frames, fps, file, quality=18):
         stream = container.add_stream("libx264", fps, options)
         for frame in frames:
             if not stream.codec_context.is_open:
-                stream.height, stream.width = frame.image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.image.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.image, format="bgr24")))
         container.mux(stream.encode())
 

@@ -74,6 +74,12 @@ class Crowd:
         ``MAX_BLENDED`` repeats the faces of a few people, with each copy's vectors shuffled its own way.
         """
         model = load_model(site)
+        with site.db.read() as connection:
+            last = [person.id for person in people.search(connection, member_id=f"G{count - 1}")]
+            if any(
+                template for _, _, template in faces.templates_of(connection, last, model.template_version)
+            ):
+                return
         originals = count if count <= MAX_BLENDED else _ORIGINALS
 
         @cache
@@ -86,8 +92,6 @@ class Crowd:
                 for person in range(start, min(start + _PEOPLE_A_WRITE, count)):
                     person_id = _person_id(connection, person)
                     held = faces.templates_of(connection, [person_id], model.template_version)
-                    if held and all(template for _, _, template in held):
-                        continue
                     stored, templates = original(person % originals)
                     if person >= originals:
                         templates = _shuffled(model, templates, seed=person)

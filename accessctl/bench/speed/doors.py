@@ -26,7 +26,7 @@ from accessctl.site.enrollment import enrollment
 from accessctl.site.enrollment.samples import Examined, sample_of
 from accessctl.site.models import networks
 from accessctl.site.models.gallery import LiveGallery
-from accessctl.site.people import erasure, people
+from accessctl.site.people import erasure, people, rules
 from accessctl.site.site import Site
 from accessctl.store import faces
 from accessctl.store.events import Event, Kind
@@ -45,7 +45,8 @@ def empty_scene(bench: Workbench) -> Iterator[Figure]:
     noise = [rng.integers(0, 6, room.shape, np.uint8) for _ in range(7)]
     seconds = bench.scaled(_WATCHED_SECONDS)
     clip = bench.film(
-        "empty", (room + noise[n % 7] for n in range((seconds + 2 * _WARM_UP_SECONDS) * FRAME_RATE))
+        f"empty-{seconds}",
+        (room + noise[n % 7] for n in range((seconds + 2 * _WARM_UP_SECONDS) * FRAME_RATE)),
     )
     camera = Camera(video_source(str(clip), (640, 480), bench.folder))
     camera.start()
@@ -68,6 +69,8 @@ def busy_doors(bench: Workbench) -> Iterator[Figure]:
         on_cores(2),
         Service(site) as service,
     ):
+        for door in service.doors:
+            rules.share_rules(site, COMMAND_LINE, door, True)
         time.sleep(_WARM_UP_SECONDS)
         watch = _DoorWatch(service)
         load = _share_of_a_core(seconds, warm_up=False)
@@ -80,7 +83,8 @@ def change_of_model(bench: Workbench) -> Iterator[Figure]:
 
     Making every template would take minutes of the same work, so most are left from an earlier time.
     """
-    config = f"doors.front.camera = '{busy_clip(bench, bench.scaled(60), 1280, 720)}'"
+    clip = busy_clip(bench, bench.scaled(_WATCHED_SECONDS) + 2 * _WARM_UP_SECONDS, 1280, 720)
+    config = f"doors.front.camera = '{clip}'"
     with bench.site(bench.many_people, config) as site, members(bench, site):
         (site.network_folder / SFACE.file).unlink()
         bench.crowd.fill(site, bench.many_people)
@@ -163,12 +167,15 @@ def long_life(bench: Workbench) -> Iterator[Figure]:
 
 def busy_clip(bench: Workbench, seconds: int, width: int, height: int) -> Path:
     """Somebody new every second and a half. A slow camera's clips would be far too jerky at this rate."""
-    clips = [clip for _, clip in bench.visits(_FRAMES_A_VISIT) if rate_of(clip) >= SLOW_CAMERA]
-    if not clips:
-        raise UserError(f"A busy door needs clips of at least {SLOW_CAMERA} frames a second.")
-    images = [frame.image for clip in clips for frame in clip]
-    looped = itertools.islice(itertools.cycle(images), seconds * FRAME_RATE)
-    return bench.film(f"busy-{height}", (fitted(image, width, height) for image in looped))
+
+    def images() -> Iterator[Image]:
+        clips = [clip for _, clip in bench.visits(_FRAMES_A_VISIT) if rate_of(clip) >= SLOW_CAMERA]
+        if not clips:
+            raise UserError(f"A busy door needs clips of at least {SLOW_CAMERA} frames a second.")
+        for frame in itertools.islice(itertools.cycle(itertools.chain(*clips)), seconds * FRAME_RATE):
+            yield fitted(frame.image, width, height)
+
+    return bench.film(f"busy-{height}-{seconds}", images())
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What the measurements share: networks, clips, generated sites, and how large to make things."""
 
 import itertools
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from accessctl.published import SFACE
 from accessctl.recognition.model import Model, with_sface
 from accessctl.recognition.recognizer import Recognizer
 from accessctl.site.models import networks
-from accessctl.site.site import Site
+from accessctl.site.site import Site, written_whole
 from accessctl.site.sources import sources_in
 from accessctl.vision.clips import read_clip
 from accessctl.vision.face import Face
@@ -96,15 +97,17 @@ class Workbench:
             yield best_of_clip(clip[len(clip) // 2 :]), clip[: len(clip) // 2]
 
     def film(self, name: str, images: Sequence[Image] | Iterator[Image]) -> Path:
-        """As a network camera would code it."""
-        path = self.folder / f"{name}.mp4"
-        with av.open(str(path), "w") as container:
+        """As a network camera would code it. One that an earlier run made of the same clips is used again."""
+        path = self.folder / f"{name}-{zlib.crc32(repr(self.clips).encode()):x}.mp4"
+        if path.exists():
+            return path
+        with written_whole(path) as partial, av.open(str(partial), "w", format="mp4") as container:
             stream = container.add_stream(
                 "libx264", FRAME_RATE, {"preset": "veryfast", "tune": "zerolatency"}
             )
             for number, image in enumerate(images):
                 if number == 0:
-                    stream.height, stream.width = image.shape[:2]
+                    stream.codec_context.height, stream.codec_context.width = image.shape[:2]
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
             container.mux(stream.encode())
         return path
