@@ -106,7 +106,7 @@ def test_from_first_run_to_a_member_opening_an_http_relay_from_an_rtsp_camera(fi
 
         # Not enrolled yet, they are a stranger.
         wait_until(lambda: any(event.reason == "unknown" for event in log.latest(site, EVERYTHING, 20)), SLOW)
-        for step in ("Next: inputs", "Next: cards", "Next: entry", "Done"):
+        for step in ("Next: inputs", "Next: lights", "Next: cards", "Next: entry", "Done"):
             page.set_viewport_size(PHONE)
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], step
             follow(page, step)
