@@ -48,12 +48,13 @@ def unlock(site: Site, actor: Actor, door: str, given_at: float | None = None) -
 def hand_over(site: Site, orders: list[dict[str, Any]], asked_at: float) -> None:
     """The host's part: leave the orders for its doors, as a command on that machine would.
 
-    The server counted ``seconds_left`` at some moment after the monotonic time ``asked_at``. So the deadline
+    The server counted ``seconds_left`` at some moment after the uptime ``asked_at``. So the deadline
     can only be early, however long the answer took and whatever the two machines' clocks show.
     """
+    counted_from, now = time.monotonic() - (timekeeping.uptime() - asked_at), datetime.now(UTC)
     with site.db.write() as connection:
         for order in orders:
-            deadline, now = asked_at + order["seconds_left"], datetime.now(UTC)
+            deadline = counted_from + order["seconds_left"]
             local = UnlockOrder(
                 order["id"], order["door"], order["actor"], now, timekeeping.boot_id(), deadline
             )

@@ -73,12 +73,12 @@ class Session:
         if not is_asked and state == self._reported and silence < period:
             return
         counts = {"unsent": self.sender.count_unsent(), "wanted_templates": self.copier.wanted_templates}
-        asked_at, uptime = time.monotonic(), timekeeping.uptime()
+        asked_at = timekeeping.uptime()
         answer = self.client.report(self.copier.place, {"health": health, **counts})
-        self._reported, self._reported_at, self._watches = state, asked_at, answer["watches"]
+        self._reported, self._reported_at, self._watches = state, time.monotonic(), answer["watches"]
         self.clock_error = time.time() - answer["time"]
         if answer["is_current"]:
-            self.current_at = uptime
+            self.current_at = asked_at
         else:
             # Before the orders, so that none overtakes a lockdown.
             self._copy_records()
