@@ -12,7 +12,7 @@ from accessctl.site.hosts import pictures, status
 from accessctl.site.hosts.pictures import Picture
 from accessctl.site.people import people
 from accessctl.site.staff import tokens
-from tests.hosts.live import fall_silent, report, start_host, start_server
+from tests.hosts.live import await_state, fall_silent, report, start_host, start_server
 from tests.panel.running import Visitor
 from tests.support import wait_until
 
@@ -85,10 +85,11 @@ def test_a_silent_host_is_not_known_and_every_page_says_what_has_not_reached_it(
     refused = admin.submit("/doors/lab/unlock")
     assert (refused.status_code, refused.json()["error"][:12]) == (503, "Not unlocked")
 
+    monkeypatch.setattr(status, "GRACE_SECONDS", 30)
     host.network.heal()
-    wait_until(
-        lambda: "not yet reached" not in (page := admin.get("/").text) and "not been heard" not in page
-    )
+    await_state(building, host, "connected")
+    wait_until(lambda: "not yet reached" not in admin.get("/").text)
+    wait_until(lambda: not server.service.alarms.is_raised(None, "host lab"))
     assert door_of(script, "lab").items() >= {"known": True, "mode_pending": False}.items()
     assert not any(event.allowed for event in log.everything(host.site, log.EVERYTHING))
 
