@@ -26,18 +26,16 @@ from accessctl.site.site import Site
 from accessctl.store import facts
 from accessctl.store.events import Relay
 
-_SETTLE_SECONDS = 0.6
-"""A change is tried out only this long after it has come, so as to take no time from hosts that await it."""
-
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    """A change that reached the copy."""
+class Notes:
+    """What a host has seen and done so far."""
 
-    at: float
-    """By the monotonic clock, which all processes share."""
+    changed_at: float
+    """When its copy last changed, by the monotonic clock, which all processes share."""
     refusal: str | None
-    """Why the door then refused the member who is watched, if it did."""
+    """Why its door now refuses the member who is watched, if it does."""
+    event_ids: list[str]
 
 
 def request_of(door: str, person_id: str) -> AccessRequest:
@@ -46,7 +44,7 @@ def request_of(door: str, person_id: str) -> AccessRequest:
 
 
 def run(folder: Path, code: str, members: list[str], watched: str, pipe: Connection) -> None:
-    """Says when it is ready. Then it takes rates of visits, and answers a rate of 0 with its notes."""
+    """Says when it is ready. Then it takes rates of visits, and answers each with its notes."""
     # Each has a machine of its own in real life, where it takes nothing from the server.
     os.nice(10)
     host = _LightHost(Site(folder), code, members, watched)
@@ -63,9 +61,8 @@ class _LightHost:
         (self._door,) = joining.join(site, code).doors
         health = _health(site, self._door)
         self.link = Link(site, lambda: health)
-        self._sightings: list[Sighting] = []
         self._place: str | None = None
-        self._changed_at = math.inf
+        self._changed_at = 0.0
 
     def step(self) -> None:
         with suppress(UnavailableError):
@@ -75,24 +72,21 @@ class _LightHost:
             place = facts.get(connection, joining.PLACE)
         if place != self._place:
             self._place, self._changed_at = place, now
-        elif now - self._changed_at > _SETTLE_SECONDS:
-            event = decisions.rehearse(self._site, request_of(self._door, self._watched))
-            self._sightings.append(Sighting(self._changed_at, None if event.allowed else event.reason))
-            self._changed_at = math.inf
 
     def take_visits(self, pipe: Connection) -> None:
-        chance, logged = random.Random(self._door), list[str]()
-        pipe.send((logged, self._sightings))
+        chance, logged, rate = random.Random(self._door), list[str](), 0.0
         with suppress(EOFError):
             while True:
-                if not (rate := pipe.recv()):
-                    pipe.send((logged, self._sightings))
+                event = decisions.rehearse(self._site, request_of(self._door, self._watched))
+                pipe.send(Notes(self._changed_at, None if event.allowed else event.reason, logged))
                 # At random moments, and on schedule: a visit that is late does not put off the next.
                 due = time.monotonic()
-                while rate and not pipe.poll(
-                    max((due := due + chance.expovariate(rate)) - time.monotonic(), 0)
-                ):
+                while rate:
+                    due += chance.expovariate(rate)
+                    if pipe.poll(max(due - time.monotonic(), 0)):
+                        break
                     logged.append(self._visit(chance.choice(self._members)))
+                rate = pipe.recv()
 
     def _visit(self, person_id: str) -> str:
         event = decisions.decide(self._site, request_of(self._door, person_id))

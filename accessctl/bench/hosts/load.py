@@ -26,7 +26,7 @@ from accessctl.bench.hosts.building import (
     within,
 )
 from accessctl.bench.hosts.cluster import name_in
-from accessctl.bench.hosts.light_host import Sighting
+from accessctl.bench.hosts.light_host import Notes
 from accessctl.errors import UserError
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
@@ -36,12 +36,9 @@ from accessctl.site.people import people
 from accessctl.site.staff import admins, tokens
 
 _EARLIER_EVENTS_A_DOOR = 1000
-_CHANGE_SECONDS = 1.5
+_CHANGE_SECONDS = 1.0
 _DRAIN_TIMEOUT = 120
 _PASSWORD = "only for this benchmark"
-
-Notes = tuple[list[str], list[Sighting]]
-"""The ids of a host's events, and the changes that reached it."""
 
 
 def measure(size: Size) -> Iterator[Result]:
@@ -60,11 +57,11 @@ def measure(size: Size) -> Iterator[Result]:
         ) as client:
             _sign_in(built, client)
             pids = {"the server's service": [server.pid or 0], "PostgreSQL": built.cluster.pids()}
-            before = sum(len(ids) for ids, _ in _set_rate(pipes, size.events_a_second))
+            before = sum(len(one.event_ids) for one in _set_rate(pipes, size.events_a_second))
             start, used = time.monotonic(), {name: _processor_seconds(own) for name, own in pids.items()}
             yield from _time_pages(client, size.seconds, watched)
             notes, seconds = _set_rate(pipes, 0), time.monotonic() - start
-        made = [event_id for ids, _ in notes for event_id in ids]
+        made = [event_id for one in notes for event_id in one.event_ids]
         yield Result("Events made, a second", (len(made) - before) / seconds, "events", len(made) - before)
         for name, own in pids.items():
             yield Result(f"Used by {name}", (_processor_seconds(own) - used[name]) / seconds, "cores")
@@ -105,11 +102,8 @@ def _start_hosts(
 
 def _set_rate(pipes: Sequence[Connection], events_a_second: float) -> list[Notes]:
     for pipe in pipes:
-        pipe.send(0)
-    notes = _notes(pipes)
-    for pipe in pipes if events_a_second else ():
         pipe.send(events_a_second / len(pipes))
-    return notes
+    return _notes(pipes)
 
 
 def _notes(pipes: Sequence[Connection]) -> list[Notes]:
@@ -130,27 +124,25 @@ def _time_changes(
         (Refusal.SUSPENDED, partial(modes.set_mode, site, COMMAND_LINE, None, Mode.NORMAL)),
         (None, partial(people.change, site, COMMAND_LINE, watched, suspended=False)),
     ]
-    made = []
-    _set_rate(pipes, rate)
-    for refusal, change in cycle * -(-built.size.changes // len(cycle)):
-        made.append((time.monotonic(), refusal))
+
+    def delays_of(refusal: str | None, change: Callable[[], object]) -> list[float]:
+        made_at = time.monotonic()
         change()
-        time.sleep(_CHANGE_SECONDS)
-    time.sleep(_CHANGE_SECONDS)
-    notes = _set_rate(pipes, 0)
-    delays = np.array([[_delay(sightings, *change) for _, sightings in notes] for change in made])
+        time.sleep(_CHANGE_SECONDS)  # Asking any sooner would take time from the hosts that still await it.
+
+        def once_all_obey() -> list[float]:
+            notes = _set_rate(pipes, rate)
+            have_all = all(one.changed_at > made_at and one.refusal == refusal for one in notes)
+            return [one.changed_at - made_at for one in notes] if have_all else []
+
+        delays = wait_until(once_all_obey, "a change to take effect on every host", _CHANGE_SECONDS)
+        time.sleep(_CHANGE_SECONDS / 2)
+        return delays
+
+    _set_rate(pipes, rate)
+    delays = np.array([delays_of(*change) for change in cycle * -(-built.size.changes // len(cycle))])
     yield from percentiles(f"A change, until in force on a host, {condition}", delays.ravel())
-    yield Result(
-        f"A change, until in force on the last host, {condition}: worst", 1000 * delays.max(), "ms", len(made)
-    )
-
-
-def _delay(sightings: Sequence[Sighting], made_at: float, refusal: str | None) -> float:
-    """One that was overtaken by the next change counts as arriving with that."""
-    later = [seen for seen in sightings if seen.at > made_at]
-    if not later or (later[0].at - made_at < _CHANGE_SECONDS and later[0].refusal != refusal):
-        raise UserError("A change never took effect on one of the hosts.")
-    return later[0].at - made_at
+    yield from percentiles(f"A change, until in force on every host, {condition}", delays.max(axis=1))
 
 
 def _sign_in(built: Building, client: httpx.Client) -> None:
