@@ -1,12 +1,13 @@
 """``bench hosts``."""
 
+import signal
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from accessctl.cli.output import JsonFlag, complain, print_rows, say
+from accessctl.cli.output import JsonFlag, complain, print_json, print_table, say
 from accessctl.errors import UserError
 
 
@@ -41,12 +42,21 @@ def hosts(
     if unknown := [name for name in part or () if name not in parts]:
         raise UserError(f"There is no part {unknown[0]}. The parts are: {', '.join(parts)}.")
     size, has_lost = Size(hosts, people, rate, seconds, changes, visits, faults, seed, networks), False
-    for name in part or parts:
-        say(f"Measuring: {name}. This may take some minutes.")
-        results = list(parts[name](size))
-        rows = (asdict(result) | {"part": name} for result in results)
-        print_rows(rows, ("measure", "value", "unit", "samples"), as_json, title=name)
-        has_lost |= any(result.must_be_zero and result.value for result in results)
+    # So that it stops its server and its hosts, whatever ends it.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        for name in part or parts:
+            say(f"Measuring: {name}. This may take some minutes.")
+            rows = []
+            for result in parts[name](size):
+                has_lost |= result.must_be_zero and result.value > 0
+                rows.append(asdict(result) | {"part": name})
+                if as_json:
+                    print_json(rows[-1])
+            if not as_json:
+                print_table(rows, ("measure", "value", "unit", "samples"), name)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     if has_lost:
         complain("Something was lost or doubled.")
         raise typer.Exit(1)

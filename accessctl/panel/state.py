@@ -15,6 +15,7 @@ from limits.strategies import MovingWindowRateLimiter
 from werkzeug.exceptions import TooManyRequests
 from werkzeug.local import LocalProxy
 
+from accessctl.panel.hourly import LastDay
 from accessctl.service.service import Service
 from accessctl.service.worker import give_way
 from accessctl.site.log import Event
@@ -70,6 +71,7 @@ class Panel:
         )
         self.stopping = threading.Event()
         self.slots = {kind: threading.Semaphore(most) for kind, most in MAX_AT_ONCE.items()}
+        self.last_day = LastDay()
         self.event_counts: Counter[tuple[str, str, str]] = Counter()
         """Since the service started, by door, kind and outcome."""
         service.listeners.append(self._count_event)

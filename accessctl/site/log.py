@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import takewhile
 from typing import Any
@@ -78,10 +78,12 @@ def picture(site: Site, actor: Actor, number: int) -> bytes | None:
         return events.picture(connection, number)
 
 
-def count_between(site: Site, outcome: Outcome, periods: Iterable[tuple[datetime, datetime]]) -> list[int]:
-    """How many events had this outcome in each period."""
+def count_by_period(
+    site: Site, outcomes: Sequence[Outcome], periods: Sequence[tuple[datetime, datetime]]
+) -> list[list[int]]:
+    """For each period, how many events had each outcome."""
     with site.db.read() as connection:
-        return [activity.count_between(connection, outcome, start, end) for start, end in periods]
+        return activity.count_by_period(connection, outcomes, periods)
 
 
 def newest_number(site: Site) -> int:

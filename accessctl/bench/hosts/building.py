@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import runpy
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -160,8 +162,7 @@ def within(seconds: float, condition: Callable[[], Value], pause: float = 0.1) -
 
 
 def _run_command(*arguments: str) -> None:
-    from accessctl.cli.app import run
-
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    run(arguments)
+    sys.argv[1:] = arguments
+    runpy.run_module("accessctl", run_name="__main__")

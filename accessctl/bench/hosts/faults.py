@@ -39,11 +39,11 @@ def measure(size: Size) -> Iterator[Result]:
         wait_until(lambda: not any(lease.fault(host.site) for host in hosts), "the hosts to copy the site")
         changer = _Changer(built, members[_VISITORS:], [host.door for host in hosts])
         kinds: dict[str, Callable[[_Host], tuple[Callable[[], None], Callable[[], None]]]] = {
-            "connections cut": lambda host: (host.proxy.cut, host.proxy.heal),
-            "networks gone silent": lambda host: (host.proxy.black_hole, host.proxy.heal),
-            "hosts killed": lambda host: (host.kill, host.start),
-            "kills of the server's service": lambda _: (server.kill, server.start),
-            "kills of PostgreSQL": lambda _: (built.cluster.kill, built.cluster.start),
+            "Connections cut": lambda host: (host.proxy.cut, host.proxy.heal),
+            "Networks gone silent": lambda host: (host.proxy.black_hole, host.proxy.heal),
+            "Hosts killed": lambda host: (host.kill, host.start),
+            "Kills of the server's service": lambda _: (server.kill, server.start),
+            "Kills of PostgreSQL": lambda _: (built.cluster.kill, built.cluster.start),
         }
         drawn = [list(kinds)[number % len(kinds)] for number in range(size.faults)]
         chance.shuffle(drawn)
@@ -57,9 +57,7 @@ def measure(size: Size) -> Iterator[Result]:
         changer.stop()
         for host in hosts:
             host.receipts.with_suffix(".stop").touch()
-        yield from (
-            Result(kind.capitalize().replace("sql", "SQL"), drawn.count(kind), "faults") for kind in kinds
-        )
+        yield from (Result(kind, drawn.count(kind), "faults") for kind in kinds)
         time.sleep(3)
         server.revive()
         within(_SETTLE_TIMEOUT, lambda: not any(result.value for result in _audit(built, hosts, witness)), 2)

@@ -1,8 +1,5 @@
 """The dashboard, and the checklist that a new site starts with."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-
 from flask import Blueprint, Response, render_template, request, url_for
 
 from accessctl.actor import Role
@@ -10,12 +7,12 @@ from accessctl.panel.guard import actor, allow
 from accessctl.panel.pages.doors import ModeForm, RulesForm, once_delivered
 from accessctl.panel.replies import go
 from accessctl.panel.site_doors import overview
-from accessctl.panel.state import service, site
+from accessctl.panel.state import panel, service, site
 from accessctl.service.door_status import DoorStatus
 from accessctl.site import log
 from accessctl.site.doors import modes
 from accessctl.site.enrollment import photos
-from accessctl.site.log import EVERYTHING, Outcome
+from accessctl.site.log import EVERYTHING
 from accessctl.site.people import rules
 from accessctl.site.upkeep import checklist as steps
 from accessctl.site.upkeep import retention
@@ -23,30 +20,14 @@ from accessctl.site.upkeep import retention
 _LATEST = 5
 _MAX_CARDS = 4
 """With more doors, the dashboard lists them, and each has its live view on a page of its own."""
-_HOUR = timedelta(hours=1)
 
 pages = Blueprint("dashboard", __name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Hour:
-    start: datetime
-    granted: int
-    refused: int
-    shadow: int
-    failed: int
-    unconfirmed: int
-
-    @property
-    def unopened(self) -> int:
-        """Allowed, but not known to have unlocked the door."""
-        return self.shadow + self.failed + self.unconfirmed
 
 
 @pages.get("/")
 @allow(Role.VIEWER)
 def show() -> str:
-    hours, seen = _last_day(), overview()
+    hours, seen = panel.last_day.hours(service.site), overview()
     alarmed = {alarm.door for alarm in seen.alarms}
 
     def is_calm(door: DoorStatus) -> bool:
@@ -107,12 +88,3 @@ def _done() -> dict[str, bool]:
         "lock": steps.tested_locks(site) >= service.doors.keys(),
         "model": not service.fetcher.missing(),
     }
-
-
-def _last_day() -> list[Hour]:
-    """Counted in UTC, so that an hour which daylight saving repeats has a bar of its own."""
-    this_hour = datetime.now(site.zone).replace(minute=0, second=0, microsecond=0).astimezone(UTC)
-    periods = [(this_hour - ago * _HOUR, this_hour - (ago - 1) * _HOUR) for ago in range(23, -1, -1)]
-    starts = [start.astimezone(site.zone) for start, _ in periods]
-    outcomes = (Outcome.GRANTED, Outcome.REFUSED, Outcome.SHADOW, Outcome.FAILED, Outcome.UNCONFIRMED)
-    return list(map(Hour, starts, *(log.count_between(site, outcome, periods) for outcome in outcomes)))
