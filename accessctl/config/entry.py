@@ -62,6 +62,11 @@ class Ways:
         """For each way that uses any of these factors, the factors that it still needs."""
         return [set(way) - set(factors) for way in self.ways if set(way) & set(factors)]
 
+    def beyond(self, *factors: Factor) -> Self:
+        """What somebody who has these factors still needs. Needless detours are left out."""
+        rests = dict.fromkeys(tuple(factor for factor in way if factor not in factors) for way in self.ways)
+        return type(self)(tuple(rest for rest in rests if not any(set(other) < set(rest) for other in rests)))
+
     @property
     def words(self) -> str:
         """Such as "face or card", or "face, or card and PIN"."""

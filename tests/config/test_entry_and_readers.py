@@ -1,6 +1,6 @@
 import pytest
 
-from accessctl.config.entry import COMMON_ENTRIES, Ways
+from accessctl.config.entry import COMMON_ENTRIES, Factor, Ways
 from accessctl.config.settings import load_settings
 from accessctl.errors import UserError
 
@@ -69,3 +69,15 @@ def test_a_mistake_names_its_cause_and_never_the_key(door, text, cause):
     with pytest.raises(UserError, match=cause) as error:
         door(text)
     assert KEY[2:] not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("entry", "needed"),
+    [
+        ("card_and_face", "face"),
+        ("face_or_card_and_pin", "face or PIN"),
+        ("card_and_face_or_face_and_pin", "face"),
+    ],
+)
+def test_somebody_with_a_card_is_told_only_what_they_still_need(entry, needed):
+    assert Ways.parse(entry).beyond(Factor.CARD).words == needed

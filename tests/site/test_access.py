@@ -65,11 +65,11 @@ def test_nobody_is_active_who_lacks_what_their_doors_take(site):
         found = access.of_person(site, people.get(site, person.id))
         return found.status, list(found.lacking)
 
-    assert status() == ("needs card and PIN", ["front", "lab"])
+    assert status() == ("needs card", ["front", "lab"])
     card = cards.give(site, ADMIN, person.id, "4567890")
     assert status() == ("active", ["lab"])
     cards.revoke(site, ADMIN, card.id)
-    assert status() == ("needs card and PIN", ["front", "lab"])
+    assert status() == ("needs card", ["front", "lab"])
 
 
 def test_hours_that_another_group_overrides_are_pointed_out(site):

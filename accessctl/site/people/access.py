@@ -55,7 +55,7 @@ class Access:
     doors: dict[str, list[Window]]
     """By door id, for the doors at which they have any hours. These count once no obstacle is left."""
     lacking: dict[str, Ways]
-    """Those of these doors for which they lack the photos, card or PIN, each with what it takes."""
+    """Those of these doors for which they lack the photos, card or PIN, each with what is missing."""
 
     @property
     def can_open_a_door(self) -> bool:
@@ -115,7 +115,8 @@ def of_people(site: Site, found: Sequence[Person]) -> list[Access]:
     def lacking_of(group_ids: frozenset[str], *has: bool) -> dict[str, Ways]:
         factors = list(compress((Factor.FACE, Factor.CARD, Factor.PIN), has))
         own = by_groups[group_ids]
-        return {door: ways for door, ways in entries.items() if door in own and not ways.suffices(*factors)}
+        short = {door: ways for door, ways in entries.items() if door in own and not ways.suffices(*factors)}
+        return {door: ways.beyond(*factors) for door, ways in short.items()}
 
     now, access = datetime.now(site.zone), []
     for person in found:
