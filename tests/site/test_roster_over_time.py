@@ -12,6 +12,8 @@ from accessctl.site import audit
 from accessctl.site.cards import cards
 from accessctl.site.people import erasure, people, rules
 from accessctl.site.people.roster import erased, merge
+from accessctl.site.upkeep import backup
+from accessctl.site.upkeep.restore import restore
 from accessctl.store import facts
 from tests.site.test_roster_merging import apply, lapsed, members, preview, sheet
 
@@ -57,6 +59,14 @@ def test_somebody_who_was_erased_is_not_added_again_except_by_hand(site, text):
     assert (people.count(site), cards.held(site, ADMIN)) == (0, [])
     people.add(site, ADMIN, "Ann Lee", member_id=ann.member_id)
     assert apply(site, text).counts["update"] == 1
+
+
+def test_restoring_a_backup_from_before_somebody_joined_does_not_forget_their_erasure(site, tmp_path):
+    backup.back_up(site, ADMIN, saved := tmp_path / "saved.zip")
+    apply(site, ANN.format("Paid"))
+    erasure.erase(site, ADMIN, people.named(site, "17").id)
+    restore(site, ADMIN, saved)
+    assert apply(site, ANN.format("Paid")).counts["add"] == 0
 
 
 def test_an_erased_persons_id_or_name_alone_bars_nobody_else(site):

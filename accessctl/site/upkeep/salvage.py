@@ -7,6 +7,7 @@ from sqlalchemy.exc import DBAPIError
 
 from accessctl.errors import StoreError
 from accessctl.policy.records import Mode
+from accessctl.site.people.roster import erased
 from accessctl.store import carry_over, doors, facts
 from accessctl.store.alert_schema import alert_channels
 from accessctl.store.carry_over import (
@@ -66,6 +67,7 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
         people = [row for person in backed_up for row in _read(live, PEOPLE, person["id"]) or ()]
     if not result.is_other_site:
         carry_over.keep_withdrawals(restored, people)
+        erased.carry_over(restored, live_facts)
         carry_over.keep_later_bans(restored, people, _read(live, carry_over.NAMES) or ())
     carry_over.keep_revocations(
         restored, tables[CARDS] or (), tables[PASSES] or (), tables[RETIRED_CARDS] or ()

@@ -7,7 +7,7 @@ imported a roster keeps none.
 
 import hmac
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Self
@@ -58,6 +58,13 @@ def note_erasure(connection: Connection, people: Iterable[Record]) -> None:
     if salt := facts.get(connection, _SALT):
         for person in people:
             facts.put(connection, _mark_of(salt, person), _stamp(person.has_left and not person.suspended))
+
+
+def carry_over(restored: Connection, live_facts: Mapping[str, str]) -> None:
+    """Somebody may have been both added and erased since the backup."""
+    for name, value in live_facts.items():
+        if name == _SALT or name.startswith(_MARK):
+            facts.put(restored, name, value)
 
 
 def expire(connection: Connection) -> None:
