@@ -11,7 +11,7 @@ from tests.docs.manual import PAGES, ROOT
 PROGRAM = typer.main.get_command(app)
 OF_CTL = {"test", "check", "install", "rollback"}
 INSTALLERS_OPTIONS = set(re.findall(r'"(--[\w-]+)"', (ROOT / "installer/__main__.py").read_text()))
-CURLS_OPTIONS = {"--cacert"}
+OTHER_PROGRAMS_OPTIONS = {"--cacert", "--createrole"}
 NAMES_OF_ALARMS = {"alerts to NAME"}
 
 
@@ -36,7 +36,7 @@ def command_lines(page):
         if found := re.search(
             r"(?:^\s*|sudo |\$\(|[|&] |=\S+ |\.venv/bin/)(?:accessctl|\./ctl) ([^|>)#]*)", line
         ):
-            yield shlex.split(found[1])
+            yield [word.strip("[]") for word in shlex.split(found[1])]
     for span in page.spans:
         if span.split()[0] in subcommands(PROGRAM) and " = " not in span and span not in NAMES_OF_ALARMS:
             yield shlex.split(span)
@@ -73,7 +73,9 @@ def test_every_command_in_the_manual_exists_with_its_options():
 
 
 def test_every_option_that_stands_alone_belongs_to_some_command():
-    known = INSTALLERS_OPTIONS.union(CURLS_OPTIONS, *(options_of(command) for _, command in all_commands()))
+    known = INSTALLERS_OPTIONS.union(
+        OTHER_PROGRAMS_OPTIONS, *(options_of(command) for _, command in all_commands())
+    )
     named = [(p.name, re.match(r"--[\w-]+", span)) for p in PAGES.values() for span in p.spans]
     assert [f"{name}: {option[0]}" for name, option in named if option and option[0] not in known] == []
 
