@@ -1,5 +1,6 @@
 """``model`` and ``calibrate``."""
 
+import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -77,6 +78,8 @@ def train(
     half: HalfOption = None,
 ) -> None:
     """For developers: make the files that are shipped in models/."""
+    if not importlib.util.find_spec("sklearn"):
+        raise UserError("Training needs scikit-learn. Install it with: pip install scikit-learn")
     from accessctl.training import release
 
     sface = SFACE.read(open_site(context).network_folder)
