@@ -1,31 +1,32 @@
-"""Takes out of a network's embeddings what disguises and cameras put into them."""
+"""Takes out of a network's embeddings what disguises, outfits and cameras put into them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.features.pixels import Floats, unit_length
+from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
+from accessctl.recognition.perceptron import Perceptron
 
 
 @dataclass(frozen=True, eq=False)
 class Adaptation:
-    """Statistics of one network's embeddings of the background people, for each occlusion of `WIDEST`."""
+    """What was learned from one network's embeddings of the background people."""
 
     means: Floats
-    """What all faces under that occlusion have in common."""
+    """What all faces have in common, under each occlusion of `WIDEST`."""
+    shift: Perceptron
+    """Estimates how an embedding differs from that of a clean photo, and last the square of that distance."""
     whitenings: Floats
-    """Shrinks the directions in which drawing that occlusion moves an embedding."""
-    drift: Floats
-    """The direction in which outfits and poor pictures move any face's embedding. It has length 1."""
+    """For each occlusion, shrinks the directions in which that estimate errs most."""
 
-    def __call__(self, embeddings: Floats, own: Sequence[Occlusion], compared_under: Occlusion) -> Floats:
-        """``own`` is the occlusion of each embedding's face."""
-        return unit_length(self._centred(embeddings, own) @ self.whitenings[WIDEST[compared_under]])
+    def restored(self, embedding: Floats, look: Look, occlusion: Occlusion) -> tuple[Floats, float]:
+        """The embedding that a clean photo of the face would have, and how far this one was from it."""
+        centred = embedding - self.means[WIDEST.get(occlusion, 0)]
+        estimate = self.shift(np.concatenate([centred, look.overview(occlusion)]))
+        return centred - estimate[:-1], float(estimate[-1])
 
-    def degradation(self, embeddings: Floats, own: Sequence[Occlusion]) -> float:
-        """How far these have drifted on average. The less it sees of faces, the more alike they look."""
-        return float((self._centred(embeddings, own) @ self.drift).mean())
-
-    def _centred(self, embeddings: Floats, own: Sequence[Occlusion]) -> Floats:
-        return embeddings - self.means[[WIDEST.get(occlusion, 0) for occlusion in own]]
+    def whitened(self, restored: Floats, compared_under: Occlusion) -> Floats:
+        return unit_length(restored @ self.whitenings[WIDEST[compared_under]])

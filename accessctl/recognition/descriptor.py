@@ -13,6 +13,7 @@ from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion, Outline
 from accessctl.recognition.nuisances import Nuisances
 from accessctl.recognition.occlusion import OcclusionNetwork, steadied
+from accessctl.recognition.perceptron import Perceptron
 from accessctl.vision.align import Points
 from accessctl.vision.face import Face
 
@@ -40,6 +41,8 @@ class Descriptor:
     groups: Floats
     """``(blocks, groups, dimensions)``: averages of groups of background people who look alike."""
     nuisances: Nuisances
+    damage: Perceptron
+    """Estimates from a look's overview how far its blocks lie from those of a clean photo."""
 
     @property
     def dimensions(self) -> int:

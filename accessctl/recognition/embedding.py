@@ -1,7 +1,6 @@
 """Runs a learned face embedding in the ArcFace style from an ONNX file."""
 
 import hashlib
-from collections.abc import Sequence
 from typing import Literal
 
 import cv2
@@ -11,6 +10,7 @@ from accessctl.errors import UserError
 from accessctl.published import SFACE
 from accessctl.recognition.adaptation import Adaptation
 from accessctl.recognition.features.pixels import Floats, unit_length
+from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
 from accessctl.vision.align import Points, fit_similarity, warp
 from accessctl.vision.frame import Image
@@ -69,13 +69,14 @@ class Embedding:
     def __call__(self, image: Image, landmarks: Points) -> Floats:
         return unit_length(self._run(arcface_crop(image, landmarks)))
 
-    def adapted(self, vectors: Floats, own: Sequence[Occlusion], compared_under: Occlusion) -> Floats:
-        """Ready to be compared. Templates hold their vectors as the network gave them."""
-        return self._adaptation(vectors, own, compared_under) if self._adaptation else vectors
+    def restored(self, image: Image, look: Look, occlusion: Occlusion) -> tuple[Floats, float]:
+        """The vector for a template, and its degradation. Without an adaptation that is not known."""
+        vector = self(image, look.landmarks)
+        return self._adaptation.restored(vector, look, occlusion) if self._adaptation else (vector, 0.0)
 
-    def degradation(self, vectors: Floats, own: Sequence[Occlusion]) -> float:
-        """Without an adaptation it is not known, and counts as that of a middling picture."""
-        return self._adaptation.degradation(vectors, own) if self._adaptation else 0.0
+    def whitened(self, restored: Floats, compared_under: Occlusion) -> Floats:
+        """Ready to be compared."""
+        return self._adaptation.whitened(restored, compared_under) if self._adaptation else restored
 
     def _run(self, aligned: Image) -> Floats:
         pixels = cv2.cvtColor(aligned, cv2.COLOR_BGR2RGB).astype(np.float32)

@@ -119,10 +119,7 @@ class Gallery:
         block, embedding = WIDEST[probe.occlusion], self._model.embedding
         if embedding is None:
             return self._centres[block] @ probe.blocks[block]
-        return (
-            self._centres[block]
-            @ embedding.adapted(probe.embedding[None], [probe.occlusion], probe.occlusion)[0]
-        )
+        return self._centres[block] @ embedding.whitened(probe.embedding, probe.occlusion)
 
     def _empty_room(self, people: int) -> Floats:
         """The system gives it memory only as it is filled."""

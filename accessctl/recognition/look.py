@@ -9,9 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.features.frontal import FrontalWarp, rotation_onto
 from accessctl.recognition.features.pixels import Floats, unit_length
 from accessctl.recognition.features.texture import CHANNELS, COLUMNS, ROWS, texture
+from accessctl.recognition.match import Occlusion
 from accessctl.vision.align import Points, fit_similarity, move
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
@@ -20,6 +22,7 @@ THUMBNAIL_SIZE = (36, 48)
 
 _TURN_WEIGHT = 0.03  # Per degree of yaw. The half that faces the camera counts for more.
 _SHAPE_POINTS = np.s_[::3]
+_OVERVIEW_ROWS = np.s_[2:15]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,13 @@ class Look:
         levels = cv2.resize(self.frontal, (2 * COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
         logarithms = np.log(levels + np.float32(8))
         return np.stack([logarithms[:, :COLUMNS], logarithms[:, : COLUMNS - 1 : -1]]) - logarithms.mean()
+
+    def overview(self, occlusion: Occlusion) -> Floats:
+        """What the networks that judge a picture's condition are shown: coarse texture, light and cover."""
+        texture_cells, cover = self.folded[_OVERVIEW_ROWS, :, CHANNELS:], [occlusion is one for one in WIDEST]
+        return np.concatenate(
+            [texture_cells.ravel(), 0.2 * self.brightness().ravel(), cover], dtype=np.float32
+        )
 
     def thumbnail(self) -> Image:
         return np.asarray(cv2.resize(self.frontal, THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA), np.uint8)

@@ -21,7 +21,7 @@ MAX_LIFT = 0.08
 
 Without a limit, many templates would fit anybody, and even a face that is the opposite of the member's.
 """
-_WORN = [CUES.index(name) for name in ("pattern", "accessories", "surroundings")]
+_WORN = [CUES.index(name) for name in ("accessories", "surroundings")]
 _MAX_CUE_OF_CLOTH = 0.7  # A shared cover sets off every cue, though it lies outside the clear blocks.
 _PLAIN = 0.55  # Two clean pictures of one person from one sitting mostly share less.
 
@@ -62,27 +62,22 @@ class View:
         self.disguised = any(occlusions_of(records))
         self._embedding = embedding
         self._blocks = _Regression(blocks_of(records)[:, CLEAR[occlusion]])
-        self._vectors = _Regression(_adapted(records, occlusion, embedding)[:, None]) if embedding else None
+        self._vectors = _Regression(_whitened(records, occlusion, embedding)[:, None]) if embedding else None
         self._nuisances = records["nuisances"].astype(np.float32)
-        self._pattern_strength = float(nuisances.pattern_strength(self._nuisances).max())
-        self._commonness = float(records["commonness"][:, WIDEST[occlusion]].mean())
-        vectors = records["embedding"].astype(np.float32)
-        self._degradation = embedding.degradation(vectors, occlusions_of(records)) if embedding else 0.0
+        self._mean_nuisances = self._nuisances.mean(axis=0)
+        own = (records["commonness"][:, WIDEST[occlusion]], records["damage"], records["degradation"])
+        self._condition = np.mean(own, axis=1, dtype=np.float32)
 
     def compare(self, probe: Probe) -> Comparison:
-        by_embedding = degradation = 0.0
+        by_embedding = 0.0
         if self._embedding and self._vectors:
-            vector, own = probe.embedding[None], [probe.occlusion]
-            by_embedding = self._vectors(self._embedding.adapted(vector, own, self.occlusion))
-            degradation = (self._degradation + self._embedding.degradation(vector, own)) / 2
-        # Regression leans on whichever template is most like the probe, so the one that shares most counts.
-        shared = nuisances.shared(probe.nuisances, self._nuisances).max(axis=0)
-        marks = nuisances.both_marked(
-            float(nuisances.pattern_strength(probe.nuisances)), self._pattern_strength
-        )
-        commonness = (self._commonness + probe.commonness[WIDEST[self.occlusion]]) / 2
-        is_plain = not self.disguised and bool(shared[_WORN].max() < _PLAIN)
-        measured = np.array([*shared, marks, commonness, degradation], np.float32)
+            by_embedding = self._vectors(self._embedding.whitened(probe.embedding[None], self.occlusion))
+        # The mean template will do, since `MAX_LIFT` keeps the fit from leaning far on any single one.
+        shared = nuisances.shared(probe.nuisances, self._mean_nuisances)
+        condition = (probe.commonness[WIDEST[self.occlusion]], probe.damage, probe.degradation)
+        measured = np.concatenate([shared, (self._condition + condition) / 2], dtype=np.float32)
+        worn = nuisances.shared(probe.nuisances, self._nuisances)[:, _WORN]
+        is_plain = not self.disguised and bool(worn.max() < _PLAIN)
         return Comparison(
             self._blocks(probe.blocks[CLEAR[self.occlusion]]),
             by_embedding,
@@ -107,7 +102,7 @@ class Member:
         usable = np.array([self._usable(occlusion) for occlusion in WIDEST], np.float32)
         usable[~usable.any(axis=1)] = 1
         if self._embedding:
-            vectors = np.array([_adapted(self.records, occlusion, self._embedding) for occlusion in WIDEST])
+            vectors = np.array([_whitened(self.records, occlusion, self._embedding) for occlusion in WIDEST])
         else:
             vectors = blocks_of(self.records).swapaxes(0, 1)
         return unit_length((usable[:, None] @ vectors)[:, 0])
@@ -127,5 +122,5 @@ class Member:
         return [own in (Occlusion.NONE, occlusion) for own in self.occlusions]
 
 
-def _adapted(records: Records, occlusion: Occlusion, embedding: Embedding) -> Floats:
-    return embedding.adapted(records["embedding"].astype(np.float32), occlusions_of(records), occlusion)
+def _whitened(records: Records, occlusion: Occlusion, embedding: Embedding) -> Floats:
+    return embedding.whitened(records["embedding"].astype(np.float32), occlusion)

@@ -15,7 +15,6 @@ from accessctl.recognition.adaptation import Adaptation
 from accessctl.recognition.calibration import Calibration, ShippedCalibrations
 from accessctl.recognition.descriptor import Descriptor
 from accessctl.recognition.embedding import Embedding, Levels
-from accessctl.recognition.nuisances import is_patterned
 from accessctl.recognition.templates import Layout, Probe, layout, pack
 from accessctl.vision.face import Face
 from accessctl.vision.infrared import is_infrared
@@ -33,28 +32,38 @@ class Model:
     """All that is needed to describe a face and to judge a comparison."""
 
     descriptor: Descriptor
-    descriptor_checksum: str
+    checksum: str
+    """Of the shipped files that describe a face. Templates are made again when it changes."""
     calibration: Calibration
     embedding: Embedding | None = None
 
     @cached_property
     def template_version(self) -> str:
-        return self.descriptor_checksum[:12] + (f"+{self.embedding.version}" if self.embedding else "")
+        return self.checksum[:12] + (f"+{self.embedding.version}" if self.embedding else "")
 
     @cached_property
     def layout(self) -> Layout:
         return layout(self.descriptor.dimensions, self.embedding.dimensions if self.embedding else 0)
 
     def describe(self, face: Face) -> Probe:
-        look, occlusion = self.descriptor.inspect(face)
+        descriptor = self.descriptor
+        look, occlusion = descriptor.inspect(face)
+        blocks, commonness = descriptor.blocks(look)
+        embedding, degradation = np.empty(0, np.float32), 0.0
+        if self.embedding:
+            embedding, degradation = self.embedding.restored(face.image, look, occlusion)
         return Probe(
-            occlusion,
-            is_infrared(face.image),
-            look.thumbnail(),
-            *self.descriptor.blocks(look),
-            self.descriptor.nuisances(look),
-            self.embedding(face.image, look.landmarks) if self.embedding else np.empty(0, np.float32),
-            look.landmarks,
+            occlusion=occlusion,
+            infrared=is_infrared(face.image),
+            thumbnail=look.thumbnail(),
+            blocks=blocks,
+            commonness=commonness,
+            nuisances=descriptor.nuisances(look),
+            damage=descriptor.damage(look.overview(occlusion)).item(),
+            is_patterned=descriptor.nuisances.is_patterned(look),
+            embedding=embedding,
+            degradation=degradation,
+            landmarks=look.landmarks,
         )
 
     def template(self, face: Face) -> bytes:
@@ -62,7 +71,7 @@ class Model:
 
     def flaw_of(self, probe: Probe) -> Flaw | None:
         """Why this model cannot judge the face. A network sees through patterns, and cloth has its own."""
-        obscured = not self.embedding and not probe.occlusion and is_patterned(probe.nuisances)
+        obscured = not self.embedding and not probe.occlusion and probe.is_patterned
         return Flaw.OBSCURED if obscured else None
 
 
@@ -71,7 +80,8 @@ def built_in_model() -> Model:
     """The embedded model, which needs no download."""
     calibrations = shipped_calibrations()
     descriptor = stored_arrays.from_bytes(Descriptor, _shipped_file(DESCRIPTOR_FILE))
-    return Model(descriptor, calibrations.checksums[DESCRIPTOR_FILE], calibrations.embedded)
+    checksum = hashlib.sha256("".join(calibrations.checksums.values()).encode()).hexdigest()
+    return Model(descriptor, checksum, calibrations.embedded)
 
 
 def with_sface(onnx: bytes) -> Model:

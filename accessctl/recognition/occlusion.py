@@ -8,6 +8,7 @@ from accessctl.recognition.features.pixels import Floats, affine
 from accessctl.recognition.features.texture import CHANNELS
 from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
+from accessctl.recognition.perceptron import Perceptron
 from accessctl.vision.align import Points, inverse, move
 
 _MIN_LOG_ODDS = 1.0  # Most faces are bare, unlike the training samples.
@@ -21,13 +22,12 @@ _BY_EYES_AND_LOWER = {
 
 @dataclass(frozen=True, eq=False)
 class OcclusionNetwork:
-    """One hidden layer that tells skin, beards, shadow and clear glasses from cloth and dark lenses.
+    """Tells skin, beards, shadow and clear glasses from cloth and dark lenses.
 
     It judges each half of the face, and the two are averaged: a disguise covers both, and a shadow seldom.
     """
 
-    hidden: Floats
-    output: Floats
+    perceptron: Perceptron
 
     @staticmethod
     def inputs(look: Look) -> Floats:
@@ -39,7 +39,7 @@ class OcclusionNetwork:
 
     def log_odds(self, inputs: Floats) -> Floats:
         """That the eyes are covered, and that the lower face is."""
-        return affine(np.maximum(affine(inputs, self.hidden), 0), self.output).mean(axis=-2)
+        return self.perceptron(inputs).mean(axis=-2)
 
     def __call__(self, look: Look) -> Occlusion:
         eyes, lower = (self.log_odds(self.inputs(look)) > _MIN_LOG_ODDS).tolist()

@@ -20,6 +20,12 @@ Records = NDArray[Any]
 
 _OCCLUSION_CODES = list(Occlusion)
 _STEPS = np.float32(350)  # A block has length 1, and hardly ever a value beyond 127 / 350.
+_AS_THEY_ARE: dict[str, type] = {
+    **dict.fromkeys(("commonness", "nuisances", "damage", "embedding", "degradation"), np.float32),
+    **dict.fromkeys(("is_patterned", "infrared"), bool),
+    "thumbnail": np.uint8,
+}
+"""The fields that are stored without a code, and the type that each has in a probe."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -34,8 +40,13 @@ class Probe:
     commonness: Floats
     """How like the nearest background people each block is."""
     nuisances: Floats
+    damage: float
+    """How far the blocks seem to lie from those of a clean photo."""
+    is_patterned: bool
     embedding: Floats
     """Empty without a network."""
+    degradation: float
+    """How far the network's embedding seemed to lie from that of a clean photo."""
     landmarks: Points | None = None
     """In the face's picture. A stored template has none."""
 
@@ -46,7 +57,10 @@ def layout(block_dimensions: int, embedding_dimensions: int) -> Layout:
             ("blocks", "i1", (len(BLOCKS), block_dimensions)),
             ("commonness", "<f2", (len(BLOCKS),)),
             ("nuisances", "<f2", (sum(nuisances.DIMENSIONS.values()),)),
+            ("damage", "<f2"),
+            ("is_patterned", "?"),
             ("embedding", "<f2", (embedding_dimensions,)),
+            ("degradation", "<f2"),
             ("thumbnail", "u1", THUMBNAIL_SIZE[::-1]),
             ("occlusion", "u1"),
             ("infrared", "?"),
@@ -55,19 +69,20 @@ def layout(block_dimensions: int, embedding_dimensions: int) -> Layout:
 
 
 def pack(probe: Probe) -> bytes:
-    blocks = np.clip(np.rint(probe.blocks * _STEPS), -127, 127)
-    vectors = (blocks, probe.commonness, probe.nuisances, probe.embedding)
-    record = (*vectors, probe.thumbnail, _OCCLUSION_CODES.index(probe.occlusion), probe.infrared)
-    return np.array(record, layout(blocks.shape[1], len(probe.embedding))).tobytes()
+    record = np.zeros((), layout(probe.blocks.shape[1], len(probe.embedding)))
+    for name in _AS_THEY_ARE:
+        record[name] = getattr(probe, name)
+    record["blocks"] = np.clip(np.rint(probe.blocks * _STEPS), -127, 127)
+    record["occlusion"] = _OCCLUSION_CODES.index(probe.occlusion)
+    return record.tobytes()
 
 
 def unpack(template: bytes, laid_out: Layout) -> Probe:
     records = np.frombuffer(template, laid_out)
     (occlusion,), (blocks,), (record,) = occlusions_of(records), blocks_of(records), records
-    floats = (record[name].astype(np.float32) for name in ("commonness", "nuisances", "embedding"))
-    commonness, own_nuisances, embedding = floats
-    infrared = bool(record["infrared"])
-    return Probe(occlusion, infrared, record["thumbnail"], blocks, commonness, own_nuisances, embedding)
+    fields = {name: record[name].astype(kind) for name, kind in _AS_THEY_ARE.items()}
+    plain = {name: value if value.ndim else value.item() for name, value in fields.items()}
+    return Probe(occlusion=occlusion, blocks=blocks, **plain)
 
 
 def blocks_of(records: Records) -> Floats:

@@ -1,7 +1,8 @@
-"""Measures how cameras, drawn disguises and outfits move a network's embeddings."""
+"""Learns how cameras, drawn disguises and outfits move a network's embeddings."""
 
-from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -9,42 +10,55 @@ from accessctl.recognition.adaptation import Adaptation
 from accessctl.recognition.blocks import WIDEST
 from accessctl.recognition.descriptor import Descriptor
 from accessctl.recognition.embedding import Embedding
-from accessctl.recognition.features.pixels import Floats, unit_length
-from accessctl.training.outfits import ADAPTATION_OUTFITS
-from accessctl.training.samples import Sample
+from accessctl.recognition.features.pixels import Floats
+from accessctl.site.sources import in_parallel
+from accessctl.training.perceptron import fit_perceptron
+from accessctl.training.samples import Sample, dressed_samples, originals_of
 from accessctl.training.subspaces import scatter, shrunk
 from accessctl.vision.face import Face
 
-_SHRINKAGE = 0.2
-_OUTFITS_A_PHOTO, _OUTFITS_WEIGHT = 4, 2
+_UNITS, _PASSES, _DECAY = 256, 5, 0.3
+_INPUT_SPREAD = 0.3
+_SHIFT_SCALE, _DISTANCE_SCALE = 11, 8  # The trainer's steps suit answers of about this size.
+_SHRINKAGE = 0.1
+_PHOTOS_A_PERSON = 2
 
 
 def fit_adaptation(embedding: Embedding, descriptor: Descriptor, samples: Sequence[Sample]) -> Adaptation:
-    """One photo of each person is used, with all its altered copies."""
-    photos = set({sample.person: sample.photo for sample in samples}.values())
-    samples = [sample for sample in samples if sample.photo in photos]
-    faces = (Face(sample.image, sample.landmarks) for sample in samples)
-    vectors = np.array([embedding(face.image, descriptor.inspect(face)[0].landmarks) for face in faces])
-    kinds = np.array([WIDEST[sample.occlusion] for sample in samples])
+    """Each sample is described as a door would describe it, with the occlusion that it seems to have."""
+    samples = _of_the_first_photos(samples)
+    samples += [copy for sample in samples if sample.is_original for copy in dressed_samples(sample)]
+
+    def described(sample: Sample) -> tuple[Floats, Floats, int]:
+        face = Face(sample.image, sample.landmarks)
+        look, occlusion = descriptor.inspect(face)
+        return embedding(face.image, look.landmarks), look.overview(occlusion), WIDEST.get(occlusion, 0)
+
+    vectors, overviews, kinds = map(np.array, zip(*in_parallel(described, samples), strict=True))
     means = np.array([vectors[kinds == kind].mean(axis=0) for kind in WIDEST.values()])
-    vectors -= means[kinds]
+    originals, centred = originals_of(samples), vectors - means[kinds]
+    shifts = centred - (vectors[originals] - means[0])
 
-    originals = {s.photo: vector for s, vector in zip(samples, vectors, strict=True) if s.is_original}
-    shifts = vectors - [originals[sample.photo] for sample in samples]
-    altered = np.array([not sample.is_original for sample in samples])
-    by_outfits, whitenings = np.array(list(_shifts_by_outfits(embedding, samples))), []
-    for occlusion, kind in WIDEST.items():
-        spread = scatter(shifts[altered & (kinds == kind)])
-        if not occlusion:
-            spread += _OUTFITS_WEIGHT * scatter(by_outfits)
-        variances, axes = np.linalg.eigh(shrunk(spread, _SHRINKAGE))
-        whitenings.append(axes * np.sqrt(variances.mean() / variances))
-    return Adaptation(means, np.array(whitenings, np.float32), unit_length(by_outfits.mean(axis=0)))
+    inputs = np.hstack([centred, overviews])
+    answers = np.column_stack([shifts, np.square(shifts).sum(axis=1)])
+    scales = np.append(np.full(shifts.shape[1], _SHIFT_SCALE), _DISTANCE_SCALE).astype(np.float32)
+    network = fit_perceptron(inputs, answers * scales, _INPUT_SPREAD, _UNITS, _PASSES, _DECAY)
+    network = replace(network, output=network.output / scales)
+
+    restored = centred - network(inputs)[:, :-1]
+    errors = restored - restored[originals]
+    whitenings = [_whitening(errors[kinds == kind]) for kind in WIDEST.values()]
+    return Adaptation(means, network, np.array(whitenings, np.float32))
 
 
-def _shifts_by_outfits(embedding: Embedding, samples: Sequence[Sample]) -> Iterator[Floats]:
-    rng, outfits = np.random.default_rng(0), cycle(ADAPTATION_OUTFITS.values())
-    for face in (Face(sample.image, sample.landmarks) for sample in samples if sample.is_original):
-        plain = embedding(face.image, face.landmarks)
-        for draw in islice(outfits, _OUTFITS_A_PHOTO):
-            yield embedding(draw(face, rng), face.landmarks) - plain
+def _of_the_first_photos(samples: Sequence[Sample]) -> list[Sample]:
+    photos: dict[str, list[Path]] = {}
+    for sample in samples:
+        if sample.is_original:
+            photos.setdefault(sample.person, []).append(sample.photo)
+    return [sample for sample in samples if sample.photo in photos[sample.person][:_PHOTOS_A_PERSON]]
+
+
+def _whitening(errors: Floats) -> Floats:
+    variances, axes = np.linalg.eigh(shrunk(scatter(errors), _SHRINKAGE))
+    return axes * np.sqrt(variances.mean() / variances)

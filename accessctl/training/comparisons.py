@@ -25,6 +25,8 @@ _PRIOR_PEOPLE = 10
 class Comparisons:
     """Those of one condition, and one way of enrolling, that are held to one occlusion's thresholds."""
 
+    photos: str
+    """Which photos were dressed up. Conditions with the same ones differ only by their outfit."""
     occlusion: Occlusion
     mostly_bare: bool
     in_outfit: bool
@@ -106,6 +108,7 @@ def _compare(model: Model, trials: Trials, enrolled: Enrolled, from_one_photo: b
         if not genuine.all():
             members, strangers = table[genuine, 1:], table[~genuine, 1:]
             yield Comparisons(
+                trials.condition.partition(", ")[0],
                 occlusion,
                 mostly_bare,
                 in_outfit,

@@ -15,6 +15,7 @@ from accessctl.recognition.features.pixels import Floats, affine, unit_length
 from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.nuisances import Nuisances
+from accessctl.training.damage import fit_damage
 from accessctl.training.marks import marked
 from accessctl.training.occlusion import fit_and_take_step, fit_occlusion_network, fit_slip_modes
 from accessctl.training.samples import Sample
@@ -25,7 +26,7 @@ from accessctl.vision.face import CHIN, FOREHEAD
 
 _PATCH_DIMENSIONS, _SHAPE_DIMENSIONS, _BLOCK_DIMENSIONS = 48, 32, 320
 _STEPS = {Occlusion.LOWER: 2, Occlusion.EYES: 1}
-_GROUPS = 256
+_GROUPS, _PATTERN_DIMENSIONS = 256, 64
 _MARKED_SHARE = 0.35
 _STRAY_OCCLUSIONS = 0.1
 
@@ -54,12 +55,13 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
 
     # Every block also sees a few of the other occlusions, so that one which goes unnoticed counts for little.
     always = (occlusions == Occlusion.NONE) | (rng.random(len(samples)) < _STRAY_OCCLUSIONS)
-    block_axes, groups = [], []
+    block_axes, groups, blocks = [], [], []
     for block in BLOCKS:
         clear = always | (occlusions == block.survives)
-        inputs = np.hstack([*(patches[index] for index in block.patches), shapes])[clear]
-        block_axes.append(lda(inputs, labels[clear], _BLOCK_DIMENSIONS, shrinkage=0.02))
-        groups.append(_groups(unit_length(affine(inputs, block_axes[-1])), labels[clear]))
+        inputs = np.hstack([*(patches[index] for index in block.patches), shapes])
+        block_axes.append(lda(inputs[clear], labels[clear], _BLOCK_DIMENSIONS, shrinkage=0.02))
+        blocks.append(unit_length(affine(inputs, block_axes[-1])))
+        groups.append(_groups(blocks[-1][clear], labels[clear]))
     return Descriptor(
         warp.mean_face,
         network,
@@ -71,6 +73,7 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
         tuple(block_axes),
         np.array(groups),
         fitted_nuisances,
+        fit_damage(looks, samples, np.stack(blocks, axis=1)),
     )
 
 
@@ -96,7 +99,7 @@ def _fit_nuisances(
     lights = np.array([nuisances.inner_light(looks[index]) for index in np.flatnonzero(original).tolist()])
 
     sizes = nuisances.DIMENSIONS
-    pattern = contrast(patterned, inner[bare & unmarked], sizes["pattern"], shrinkage=0.05)
+    pattern = contrast(patterned, inner[bare & unmarked], _PATTERN_DIMENSIONS, shrinkage=0.05)
     altered = np.vstack([inner[bare & ~original][::2], inner[~bare][::6], patterned[::2]])
     return Nuisances(
         pattern,

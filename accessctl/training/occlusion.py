@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
-from sklearn.neural_network import MLPClassifier
 
 from accessctl.recognition.features.frontal import FrontalWarp
 from accessctl.recognition.features.pixels import Floats
@@ -15,11 +14,12 @@ from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.occlusion import OcclusionNetwork, slip_inputs, steadied
 from accessctl.training.marks import marked
+from accessctl.training.perceptron import fit_perceptron
 from accessctl.training.samples import Sample
 from accessctl.vision.align import move
 
 _UNITS, _DECAY = 96, 0.01
-_PASSES, _MOMENTS_A_PASS = 10, 8
+_PASSES = 8
 _MARKED_SHARE = 0.25
 _MAX_BARE_LOG_ODDS, _MAX_DOUBTFUL_SHARE = -1, 0.1
 _SLIP_MODES = 24
@@ -43,25 +43,8 @@ def fit_occlusion_network(looks: Sequence[Look], samples: Sequence[Sample]) -> O
 
 
 def _fit_network(inputs: Floats, answers: NDArray[np.bool_], passes: int) -> OcclusionNetwork:
-    """The weights are averaged over the second half of the training, as those of any one moment are noisy."""
     halves, answers = inputs.reshape(-1, inputs.shape[2]), answers.repeat(2, axis=0)
-    mean, spread = halves.mean(axis=0), 3 * halves.std(axis=0)
-    network, rng, moments = (
-        MLPClassifier((_UNITS,), alpha=_DECAY, random_state=0),
-        np.random.default_rng(0),
-        [],
-    )
-    for _ in range(passes):
-        for part in np.array_split(rng.permutation(len(halves)), _MOMENTS_A_PASS):
-            network.partial_fit((halves[part] - mean) / spread, answers[part], classes=[0, 1])
-            moments.append([layer.copy() for layer in (*network.coefs_, *network.intercepts_)])
-    hidden, output, hidden_offset, output_offset = (
-        np.mean(layer, axis=0) for layer in zip(*moments[len(moments) // 2 :], strict=True)
-    )
-    hidden = hidden / spread[:, None]
-    return OcclusionNetwork(
-        np.vstack([hidden, hidden_offset - mean @ hidden]), np.vstack([output, output_offset])
-    )
+    return OcclusionNetwork(fit_perceptron(halves, answers, 3 * halves.std(axis=0), _UNITS, passes, _DECAY))
 
 
 def fit_slip_modes(looks: Sequence[Look], samples: Sequence[Sample]) -> Floats:

@@ -1,7 +1,7 @@
 """Turns each training photo into several samples: as it is, through other cameras, and in disguise."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from numpy.random import Generator
 
 from accessctl.recognition.match import Occlusion
 from accessctl.training.cameras import reshoot
+from accessctl.training.inventions import draw_invention
 from accessctl.training.marks import draw_marks
+from accessctl.training.outfits import ADAPTATION_OUTFITS
 from accessctl.training.surroundings import draw_surroundings
 from accessctl.training.traits import darken_skin, draw_beard, draw_eye_shadows
 from accessctl.vision.align import Points, Square
@@ -29,6 +31,10 @@ def _draw_mask_or_scarf(face: Face, rng: Generator) -> Image:
     return (draw_mask if rng.random() < 0.55 else draw_scarf)(face, rng)
 
 
+def _draw_outfit(face: Face, rng: Generator) -> Image:
+    return list(ADAPTATION_OUTFITS.values())[rng.integers(len(ADAPTATION_OUTFITS))](face, rng)
+
+
 _RELIT: Recipe = ((draw_glasses, 0.25), (draw_surroundings, 0.3), (reshoot, 1))
 _FRAMED: Recipe = ((draw_glasses, 0.25), (draw_surroundings, 1), (reshoot, 0.5))
 _MARKED: Recipe = ((draw_glasses, 0.15), (draw_surroundings, 0.3), (draw_marks, 1), (reshoot, 0.4))
@@ -43,10 +49,17 @@ _BEFORE_DISGUISE: Recipe = ((darken_skin, 0.15), (draw_surroundings, 0.35))
 _AFTER_DISGUISE: Recipe = ((draw_marks, 0.15), (reshoot, 0.5))
 _LOWER: Recipe = (*_BEFORE_DISGUISE, (draw_glasses, 0.25), (_draw_mask_or_scarf, 1), *_AFTER_DISGUISE)
 _EYES: Recipe = (*_BEFORE_DISGUISE, (draw_beard, 0.1), (draw_sunglasses, 1), *_AFTER_DISGUISE)
+_INVENTED: Recipe = ((draw_invention, 0.4), (reshoot, 0.6), (draw_invention, 1), (draw_invention, 0.25))
+
+_DRESSED: Recipe = ((_draw_outfit, 1), (reshoot, 0.5))
+_DRESSED_COPIES = 4
 
 _COPIES = (
     *((Occlusion.NONE, recipe) for recipe in (_RELIT, _RELIT, _FRAMED, _MARKED, _TRAITS)),
     *[(Occlusion.LOWER, _LOWER), (Occlusion.EYES, _EYES)] * 2,
+    *[(Occlusion.NONE, ((draw_glasses, 0.15), *_INVENTED))] * 4,
+    (Occlusion.LOWER, ((_draw_mask_or_scarf, 1), (draw_invention, 0.7), (reshoot, 0.6))),
+    (Occlusion.EYES, ((draw_sunglasses, 1), (draw_invention, 0.7), (reshoot, 0.6))),
 )
 
 
@@ -63,7 +76,7 @@ class Sample:
     true_landmarks: Points
     """As it found them before anything was drawn."""
     is_marked: bool = False
-    """Whether something other than a disguise lies over the inner face."""
+    """Whether something other than a disguise may lie over the inner face."""
 
     @property
     def person(self) -> str:
@@ -87,14 +100,32 @@ def samples_of(photo: Path, image: Image) -> list[Sample]:
     if max(height, width) > PORTRAIT_SIDE:
         face = face.portrait()
     original = Sample(photo, Occlusion.NONE, encode_jpeg(face.image, 97), face.landmarks, face.landmarks)
-    copies = (_altered(photo, face, copy) for copy in range(len(_COPIES)))
+    copies = (_altered(photo, face, copy, *made) for copy, made in enumerate(_COPIES))
     return [original, *filter(None, copies)]
 
 
-def _altered(photo: Path, face: Face, copy: int) -> Sample | None:
+def dressed_samples(original: Sample) -> list[Sample]:
+    """Further copies in named outfits, which only a network's adaptation learns from."""
+    face, numbers = (
+        Face(original.image, original.landmarks),
+        range(len(_COPIES), len(_COPIES) + _DRESSED_COPIES),
+    )
+    return [made for n in numbers if (made := _altered(original.photo, face, n, Occlusion.NONE, _DRESSED))]
+
+
+def originals_of(samples: Sequence[Sample]) -> list[int]:
+    """For each sample, the index of the one that shows its photo untouched."""
+    first: dict[Path, int] = {}
+    for index, sample in enumerate(samples):
+        if sample.is_original:
+            first.setdefault(sample.photo, index)
+    return [first[sample.photo] for sample in samples]
+
+
+def _altered(photo: Path, face: Face, copy: int, occlusion: Occlusion, recipe: Recipe) -> Sample | None:
     """Seeded by the photo's name, so that the order of photos does not matter. None if the mesh fails."""
     rng = np.random.default_rng([zlib.crc32(f"{photo.parent.name}/{photo.name}".encode()), copy])
-    (occlusion, recipe), image = _COPIES[copy], face.image
+    image = face.image
     drawings = [draw for draw, chance in recipe if rng.random() < chance]
     for draw in drawings:
         image = draw(Face(image, face.landmarks), rng)
@@ -104,5 +135,5 @@ def _altered(photo: Path, face: Face, copy: int) -> Sample | None:
     found = settle(image, place) if occlusion is Occlusion.LOWER else networks().mesh(image, place)
     if not found:
         return None
-    jpeg = encode_jpeg(image, 97)
-    return Sample(photo, occlusion, jpeg, found.landmarks, face.landmarks, draw_marks in drawings)
+    is_marked = draw_marks in drawings or draw_invention in drawings
+    return Sample(photo, occlusion, encode_jpeg(image, 97), found.landmarks, face.landmarks, is_marked)

@@ -22,6 +22,7 @@ from accessctl.recognition.calibration import (
 from accessctl.recognition.features.pixels import Floats
 from accessctl.recognition.match import Occlusion
 from accessctl.training.comparisons import MIN_PEOPLE, Comparisons, corrected, margins, upper_spread
+from accessctl.training.subspaces import means_by_label
 
 _EMBEDDING_SHARES = {Occlusion.NONE: 0.8, Occlusion.EYES: 0.8, Occlusion.LOWER: 0.9}
 """Behind a real mask the blocks know little, so they have less say."""
@@ -42,14 +43,12 @@ def fit_calibration(comparisons: Sequence[Comparisons], with_network: bool, sour
     fitted = {}
     for occlusion, name in OCCLUSION_NAMES.items():
         own = _under(occlusion, comparisons)
-        share = _EMBEDDING_SHARES[occlusion] if with_network else 0
-        fused, network = _fit_threshold(own, share, _explaining_weights(comparisons, share)), None
+        share = _EMBEDDING_SHARES[occlusion]
         if with_network:
-            network = _fit_threshold(own, 1, _explaining_weights(comparisons, 1)).shifted(
-                _NETWORK_MARGINS[occlusion]
-            )
+            fused = _fit_threshold(own, share, _explaining_weights(comparisons, share), margin=0)
+            network = _fit_threshold(own, 1, _explaining_weights(comparisons, 1), _NETWORK_MARGINS[occlusion])
         else:
-            fused = fused.shifted(_MARGIN)
+            fused, network = _fit_threshold(own, 0, _explaining_weights(comparisons, 0), _MARGIN), None
         leading = (network or fused).embedding_share
         same_person = (
             _same_person(own, leading, from_one_photo=True),
@@ -81,7 +80,9 @@ def _under(occlusion: Occlusion, comparisons: Sequence[Comparisons]) -> list[Com
     return own
 
 
-def _fit_threshold(conditions: Sequence[Comparisons], share: float, explaining: Floats) -> Threshold:
+def _fit_threshold(
+    conditions: Sequence[Comparisons], share: float, explaining: Floats, margin: float
+) -> Threshold:
     """The weights that let most members in, when the worst condition sets the threshold."""
     typical = [own for own in conditions if own.are_typical and len(own.members)]
     kinds = Counter(own.in_outfit for own in typical)
@@ -95,7 +96,7 @@ def _fit_threshold(conditions: Sequence[Comparisons], share: float, explaining: 
         return np.array([own.reach(corrected(own.strangers, share, weights), spread) for own in conditions])
 
     def refusals(weights: Floats) -> float:
-        needed = _SOFT_WORST * special.logsumexp(reaches(weights) / _SOFT_WORST)
+        needed = margin + _SOFT_WORST * special.logsumexp(reaches(weights) / _SOFT_WORST)
         short_by = (needed - corrected(own.members, share, weights) for own in typical)
         return float(np.dot(importance, [special.expit(own / _SOFT_ACCEPTANCE).mean() for own in short_by]))
 
@@ -105,7 +106,7 @@ def _fit_threshold(conditions: Sequence[Comparisons], share: float, explaining: 
     weights = np.where(varies, np.maximum(fit.x, explaining), 0).round(3)
     return Threshold(
         embedding_share=share,
-        alone=round(float(reaches(weights).max()), 3),
+        alone=round(float(reaches(weights).max()) + margin, 3),
         weights=dict(zip(CUES, weights.tolist(), strict=True)),
         rise=round(_RISE * spread, 3),
         cohort_lead=round(ONE_IN_A_THOUSAND * spread, 3),
@@ -116,13 +117,20 @@ def _fit_threshold(conditions: Sequence[Comparisons], share: float, explaining: 
 def _explaining_weights(conditions: Sequence[Comparisons], share: float) -> Floats:
     """How far each cue lifts bare strangers' scores on average, by regression over the conditions.
 
+    It is the mean of two regressions. One compares only outfits on the same photos. The other compares the
+    sets too, and so sees what cameras do, though it also blames the cues for how alike a set's people are.
     No weight may be lower, since a cue that the worst condition has no use for may be needed by the next.
     """
     bare = [own for own in _under(Occlusion.NONE, conditions) if own.are_typical and own.mostly_bare]
     means = np.array([own.strangers.mean(axis=0) for own in bare])
-    means -= means.mean(axis=0)
-    cosines = corrected(means, share, np.zeros(len(CUES), np.float32))
-    return optimize.nnls(means[:, -len(CUES) :].round(4), cosines)[0]
+    photos = np.unique([own.photos for own in bare], return_inverse=True)[1]
+    centres = (means_by_label(means, photos)[photos], means.mean(axis=0))
+    return np.mean([_regression(means - centre, share) for centre in centres], axis=0)
+
+
+def _regression(rows: Floats, share: float) -> Floats:
+    cosines = corrected(rows, share, np.zeros(len(CUES), np.float32))
+    return optimize.nnls(rows[:, -len(CUES) :].round(4), cosines)[0]
 
 
 def _same_person(conditions: Sequence[Comparisons], share: float, from_one_photo: bool) -> float:

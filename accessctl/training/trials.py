@@ -46,7 +46,7 @@ class Trials:
         """The same faces as the embedded model describes them."""
 
         def plain(probe: Probe) -> Probe:
-            return replace(probe, embedding=np.empty(0, np.float32))
+            return replace(probe, embedding=np.empty(0, np.float32), degradation=0.0)
 
         def all_plain(enrolled: Enrolled) -> Enrolled:
             return {person: list(map(plain, faces)) for person, faces in enrolled.items()}

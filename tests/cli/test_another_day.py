@@ -20,8 +20,9 @@ MEMBERS = ("0001", "0002", "0004", "0005", "0007")
 RUN = ["timeout", "300", sys.executable, "-m", "accessctl", "run", "--json"]
 
 
-# The one other clip of a member on another day, 0004_01_06_03, is washed out by light and is refused.
-@pytest.mark.parametrize("clip", ["0007_01_05_03", "0010_01_05_03", "0011_01_07_03", "0012_01_07_03"])
+@pytest.mark.parametrize(
+    "clip", ["0004_01_06_03", "0007_01_05_03", "0010_01_05_03", "0011_01_07_03", "0012_01_07_03"]
+)
 def test_members_from_another_day_get_in_and_strangers_do_not(cli, site, mirror, tmp_path, clip):
     visitor, server = clip[:4], RtspServer(tmp_path)
     for member in MEMBERS:

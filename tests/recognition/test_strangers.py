@@ -59,6 +59,16 @@ def test_sharing_an_outfit_with_one_member_lets_no_stranger_in(model, outfit):
     assert not any(match.person for match in matches)
 
 
+@pytest.mark.parametrize("outfit", ["costume", "pair of goggles", "face paint", "fence"])
+def test_one_photo_in_an_outfit_among_many_without_it_lets_no_stranger_in(model, outfit):
+    """The cues are taken from the mean template, in which that one photo hardly shows."""
+    door, draw = recognizer([], model=model), ALL_OUTFITS[outfit]
+    for member in PEOPLE:
+        door.put("member", templates(member, [1], draw, model) + templates(member, range(2, 11), None, model))
+        strangers = probes([one for one in PEOPLE if one != member], [6], draw, model)
+        assert not any(door.match_probe(one).person for _, one in strangers)
+
+
 @pytest.mark.parametrize("outfit", ["headscarf", "costume", "flicker"])
 def test_night_vision_strangers_in_one_outfit_are_refused_though_sface_finds_them_alike(outfit):
     (photos,) = read_sets(shared("faces/door/nir_ctu"))
@@ -92,10 +102,9 @@ def mean_margin(matches):
     [
         ("default", "degradation", "headscarf"),
         ("default", "light", "dappled light"),
-        ("default", "accessories", "pair of goggles"),
-        ("default", "surroundings", "hood"),
-        ("embedded", "pattern", "hairnet"),
-        ("embedded", "marks", "plaster"),
+        ("default", "damage", "costume"),
+        ("embedded", "accessories", "hairnet"),
+        ("embedded", "damage", "plaster"),
         ("embedded", "surroundings", "helmet"),
         ("embedded", "light", "hat"),
         ("embedded", "commonness", "tight crop"),

@@ -6,7 +6,7 @@ from accessctl.recognition.descriptor import Descriptor
 from accessctl.recognition.features.pixels import affine
 from accessctl.recognition.stored_arrays import from_bytes, to_bytes
 from accessctl.training.descriptor import fit_descriptor
-from accessctl.training.samples import samples_of
+from accessctl.training.samples import originals_of, samples_of
 from accessctl.training.subspaces import contrast, lda
 from tests.faces import PEOPLE, face, photo
 
@@ -19,6 +19,11 @@ def test_samples_depend_on_nothing_but_the_photo():
     first, _, again = samples(5, 1), samples(6, 1), samples(5, 1)
     assert len({sample.jpeg for sample in first}) == len(first) > 5
     assert all(one.jpeg == other.jpeg for one, other in zip(first, again, strict=True))
+
+
+def test_each_sample_knows_the_untouched_photo_that_it_came_from():
+    first, second = samples(5, 1), samples(5, 2)
+    assert originals_of([*first, *second, first[0]]) == [0] * len(first) + [len(first)] * len(second) + [0]
 
 
 def test_lda_prefers_what_tells_people_apart_to_what_varies_most():

@@ -14,16 +14,16 @@ from tests.faces import PEOPLE
 from tests.recognition.galleries import ENROLLED, probes
 
 
-def simulated(rng, occlusion, pattern, count=3000, from_one_photo=False):
-    """A shared pattern lifts the strangers' cosines by 0.2 for each unit of its cue."""
+def simulated(rng, occlusion, outfit, count=3000, from_one_photo=False):
+    """A shared outfit lifts the strangers' cosines by 0.2 for each unit of its cue."""
 
     def rows(mean, count):
         cues = np.zeros((count, len(CUES)))
-        cues[:, CUES.index("pattern")] = pattern
-        return np.hstack([rng.normal(mean + 0.2 * pattern, 0.1, (count, 2)), cues]).astype(np.float32)
+        cues[:, CUES.index("accessories")] = outfit
+        return np.hstack([rng.normal(mean + 0.2 * outfit, 0.1, (count, 2)), cues]).astype(np.float32)
 
     return Comparisons(
-        occlusion, True, pattern > 0, from_one_photo, 30, rows(0.7, 100), rows(0.1, count), count
+        "", occlusion, True, outfit > 0, from_one_photo, 30, rows(0.7, 100), rows(0.1, count), count
     )
 
 
@@ -37,9 +37,9 @@ def calibration():
     )
 
 
-@pytest.mark.parametrize("pattern", [0, 0.7, 3])
-def test_the_bound_holds_for_new_strangers_and_for_more_of_a_cue_than_was_seen(calibration, pattern):
-    fresh = simulated(np.random.default_rng(1), next(iter(WIDEST)), pattern, 100_000)
+@pytest.mark.parametrize("outfit", [0, 0.7, 3])
+def test_the_bound_holds_for_new_strangers_and_for_more_of_a_cue_than_was_seen(calibration, outfit):
+    fresh = simulated(np.random.default_rng(1), next(iter(WIDEST)), outfit, 100_000)
     assert np.mean(margins(fresh.strangers, calibration.bare.network) > 0) <= 0.001
     assert np.mean(margins(fresh.members, calibration.bare.network) > 0) >= 0.9
 

@@ -12,74 +12,89 @@ import numpy as np
 from numpy.random import Generator
 
 from accessctl.training.outfits import Outfit
-from accessctl.vision.canvas import SIDE, WHITE, Canvas, X, Y, ellipse, fabric, gain, noise, stroked
+from accessctl.vision.canvas import SIDE, WHITE, Canvas, X, Y, ellipse, gain, noise, stroked
+from accessctl.vision.disguises import LEFT_EYE, RIGHT_EYE
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
 
+_LIPS = [61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91, 61]
 
-def winter_clothes(face: Face, rng: Generator) -> Image:
-    """A ribbed cap down to the brows, and a collar up to the lower lip."""
+
+def stage_make_up(face: Face, rng: Generator) -> Image:
+    """Pale skin, dark lips and lined eyes. Unlike the other drawings, it follows each face's own features."""
     canvas = Canvas(face)
-    wool = np.minimum(fabric(rng, light=False) * gain(0.3 * np.sin(170 * X)), 255)
-    canvas.paint(wool, ellipse(0.5, 0.3, 0.37, 0.35) * (Y < 0.28 + 1.2 * (X - 0.5) ** 2))
-    canvas.paint(fabric(rng, light=False), ellipse(0.5, 0.95, 0.45, 0.5) * (Y > 0.74 - 1.3 * (X - 0.5) ** 2))
+    eyes = [canvas.points[eye].mean(axis=0) / SIDE for eye in (LEFT_EYE, RIGHT_EYE)]
+    sockets = np.maximum(*(ellipse(x, y, 0.065, 0.035, softness=0.4) for x, y in eyes))
+    canvas.paint(WHITE, 0.45 * ellipse(0.5, 0.5, 0.28, 0.34, softness=0.2) * (1 - sockets))
+    canvas.shade(0.5 * sockets)
+    canvas.paint(np.array([30.0, 20, 110]), 0.8 * stroked([canvas.points[_LIPS]], 3))
     return canvas.picture()
 
 
-def welding_cap(face: Face, rng: Generator) -> Image:
-    """With goggles pushed up on the forehead, and soot on the cheeks."""
+def novelty_glasses(face: Face, rng: Generator) -> Image:
+    """With a plastic nose and a moustache hanging from them."""
     canvas = Canvas(face)
-    canvas.shade(0.5 * np.clip(noise(rng, 10) - 0.3, 0, 1) * ellipse(0.5, 0.55, 0.27, 0.2, softness=0.4))
-    canvas.paint(np.full(3, 70.0), ellipse(0.5, 0.15, 0.33, 0.12))
-    for x in (0.39, 0.61):
-        canvas.paint(np.full(3, 170.0), ellipse(x, 0.21, 0.095, 0.07))
-        canvas.paint(np.array([20.0, 45, 20]), ellipse(x, 0.21, 0.075, 0.052))
+    canvas.paint(np.full(3, 25.0) * gain(0.4 * noise(rng, 70)), ellipse(0.5, 0.595, 0.1, 0.03, softness=0.3))
+    plastic = np.array([140.0, 160, 210]) * gain(-120 * (X - 0.49) ** 2)
+    canvas.paint(plastic, np.maximum(ellipse(0.5, 0.46, 0.04, 0.1), ellipse(0.5, 0.53, 0.07, 0.04)))
+    for x in (0.385, 0.615):
+        canvas.paint(np.full(3, 20.0), ellipse(x, 0.37, 0.1, 0.075) - ellipse(x, 0.375, 0.085, 0.058))
     return canvas.picture()
 
 
-def veil(face: Face, rng: Generator) -> Image:
-    """Dark dotted gauze, down to the tip of the nose."""
-    canvas, pitch = Canvas(face), rng.uniform(60, 90)
-    dots = np.sin(pitch * X) * np.sin(pitch * Y) > 0.75
-    canvas.paint(np.full(3, 15.0), (0.3 + 0.5 * dots) * (Y < 0.53 - 0.4 * (X - 0.5) ** 2))
-    return canvas.picture()
-
-
-def oxygen_tube(face: Face, rng: Generator) -> Image:
+def cricket_helmet(face: Face, rng: Generator) -> Image:
+    """A peak above the eyes, and a grille of bars before the nose and mouth."""
     canvas = Canvas(face)
-    sag = rng.uniform(0.54, 0.57)
-    tube = np.array([[0.2, 0.42], [0.33, 0.51], [0.5, sag], [0.67, 0.51], [0.8, 0.42]], np.float32)
-    canvas.shade(0.4 * stroked([SIDE * tube + np.float32(1.5)], 3))
-    canvas.paint(WHITE, 0.7 * stroked([SIDE * tube], 2))
+    canvas.paint(np.array([90.0, 40, 20]), ellipse(0.5, 0.14, 0.38, 0.15))
+    across = np.linspace(0.17, 0.83, 9)
+    bars = [np.column_stack([across, row - 0.7 * (across - 0.5) ** 2]) for row in (0.5, 0.61, 0.72, 0.83)]
+    bars += [np.array([[x, 0.48], [x, 0.81]]) for x in (0.36, 0.64)]
+    canvas.paint(np.full(3, 170.0), stroked([(SIDE * bar).astype(np.float32) for bar in bars], 2))
     return canvas.picture()
 
 
-def neon_light(face: Face, rng: Generator) -> Image:
-    """Red from one side and blue from the other."""
-    across = (np.arange(face.image.shape[1]) - face.surround.x) / face.size
-    red = np.clip(0.5 + rng.choice([-2, 2]) * across, 0, 1)
-    tint = np.column_stack([1.1 - 0.8 * red, np.full_like(red, 0.45), 0.3 + 0.8 * red])
-    return np.clip(face.image * tint, 0, 255).astype(np.uint8)
+def bandage(face: Face, rng: Generator) -> Image:
+    """Gauze slanting over one brow, and a pad on the other cheek."""
+    canvas = Canvas(face)
+    gauze = np.full(3, 215.0) * gain(0.06 * np.sin(90 * (Y + 0.3 * X)) + 0.04 * noise(rng, 60))
+    around = (Y < 0.42 - 0.3 * X) * ellipse(0.5, 0.35, 0.33, 0.36)
+    canvas.paint(np.minimum(gauze, 255), np.maximum(around, ellipse(0.68, 0.56, 0.08, 0.09)))
+    return canvas.picture()
 
 
-def oversharpening(face: Face, rng: Generator) -> Image:
-    """The waxy skin and haloes of a security camera's noise filter."""
-    smooth = cv2.bilateralFilter(face.image, 7, 40, 5)
-    amount, blurred = rng.uniform(1.5, 2.5), cv2.GaussianBlur(smooth, (0, 0), face.size / 50)
-    return cast(Image, cv2.addWeighted(smooth, 1 + amount, blurred, -amount, 0))
+def cobweb(face: Face, rng: Generator) -> Image:
+    """Close to the lens, and lit by the camera's own lamp."""
+    canvas, (x, y) = Canvas(face), rng.uniform(0.2, 0.4, 2)
+    threads = np.maximum(np.cos(14 * np.arctan2(Y - y, X - x)), np.cos(70 * np.hypot(X - x, Y - y)))
+    canvas.paint(WHITE, 0.4 * np.clip(5 * (threads - 0.8), 0, 1))
+    return canvas.picture()
 
 
-def squeeze(face: Face, rng: Generator) -> Image:
-    """A wide picture that is sent at 4:3."""
-    return cast(Image, cv2.resize(face.image, None, fx=0.75, fy=1, interpolation=cv2.INTER_AREA))
+def double_glazing(face: Face, rng: Generator) -> Image:
+    """A fainter second image, a little to one side."""
+    shift = np.rint(face.size * rng.uniform(0.04, 0.08, 2)).astype(int)
+    return cast(Image, cv2.addWeighted(face.image, 0.7, np.roll(face.image, shift, axis=(0, 1)), 0.3, 0))
+
+
+def interlacing(face: Face, rng: Generator) -> Image:
+    """The comb that an analogue camera makes of a moving face."""
+    combed = face.image.copy()
+    combed[::2] = np.roll(combed[::2], round(face.size * rng.uniform(0.03, 0.05)), axis=1)
+    return combed
+
+
+def banding(face: Face, rng: Generator) -> Image:
+    """Eight levels of each colour, as when a dark picture is brightened."""
+    return face.image & 0b11100000 | 0b00010000
 
 
 UNSEEN_OUTFITS: Mapping[str, Outfit] = {
-    "set of winter clothes": winter_clothes,
-    "welding cap": welding_cap,
-    "veil": veil,
-    "oxygen tube": oxygen_tube,
-    "neon light": neon_light,
-    "oversharpening": oversharpening,
-    "squeeze": squeeze,
+    "stage make-up": stage_make_up,
+    "pair of novelty glasses": novelty_glasses,
+    "cricket helmet": cricket_helmet,
+    "bandage": bandage,
+    "cobweb": cobweb,
+    "double glazing": double_glazing,
+    "interlacing": interlacing,
+    "banding": banding,
 }

@@ -1,6 +1,6 @@
 """Things that a stranger may share with a member, drawn in the same place on every face.
 
-The block features are not trained on these drawings.
+The block features are trained on none of these drawings but the covers and the glasses.
 """
 
 from collections.abc import Callable, Mapping
@@ -46,7 +46,7 @@ ADAPTATION_OUTFITS: Mapping[str, Outfit] = {
     "flicker": light.flicker,
     "fisheye": camera.fisheye,
 }
-"""SFace's adaptation learns to ignore these."""
+"""SFace's adaptation learns to undo these."""
 
 CALIBRATION_OUTFITS: Mapping[str, Outfit] = {
     **_COVERS,
@@ -62,5 +62,12 @@ CALIBRATION_OUTFITS: Mapping[str, Outfit] = {
     "costume": worn.costume,
     "reflection": light.reflection,
     "motion blur": camera.motion_blur,
+    "set of winter clothes": worn.winter_clothes,
+    "welding cap": worn.welding_cap,
+    "veil": worn.veil,
+    "oxygen tube": worn.oxygen_tube,
+    "neon light": light.neon_light,
+    "oversharpening": camera.oversharpening,
+    "squeeze": camera.squeeze,
 }
 """The shipped calibration is fitted with these. Some are new to the model, as a stranger's may be."""

@@ -109,3 +109,15 @@ def fisheye(face: Face, rng: Generator) -> Image:
     scale = 1 - rng.uniform(0.2, 0.3) * np.exp(-(x * x + y * y) / (0.3 * around.side) ** 2)
     places = np.dstack([around.x + scale * x, around.y + scale * y]).astype(np.float32)
     return cast(Image, cv2.remap(face.image, places, np.empty(0), cv2.INTER_LINEAR))
+
+
+def oversharpening(face: Face, rng: Generator) -> Image:
+    """The waxy skin and haloes of a security camera's noise filter."""
+    smooth = cv2.bilateralFilter(face.image, 7, 40, 5)
+    amount, blurred = rng.uniform(1.5, 2.5), cv2.GaussianBlur(smooth, (0, 0), face.size / 50)
+    return cast(Image, cv2.addWeighted(smooth, 1 + amount, blurred, -amount, 0))
+
+
+def squeeze(face: Face, rng: Generator) -> Image:
+    """A wide picture that is sent at 4:3."""
+    return cast(Image, cv2.resize(face.image, None, fx=0.75, fy=1, interpolation=cv2.INTER_AREA))

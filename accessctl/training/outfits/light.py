@@ -43,3 +43,11 @@ def flicker(face: Face, rng: Generator) -> Image:
     canvas = Canvas(face)
     canvas.shade(0.22 * (1 + np.sin(rng.uniform(20, 32) * Y + rng.uniform(0, 6))))
     return canvas.picture()
+
+
+def neon_light(face: Face, rng: Generator) -> Image:
+    """Red from one side and blue from the other."""
+    across = (np.arange(face.image.shape[1]) - face.surround.x) / face.size
+    red = np.clip(0.5 + rng.choice([-2, 2]) * across, 0, 1)
+    tint = np.column_stack([1.1 - 0.8 * red, np.full_like(red, 0.45), 0.3 + 0.8 * red])
+    return np.clip(face.image * tint, 0, 255).astype(np.uint8)
