@@ -66,7 +66,7 @@ class View:
         self._nuisances = records["nuisances"].astype(np.float32)
         self._mean_nuisances = self._nuisances.mean(axis=0)
         own = (records["commonness"][:, WIDEST[occlusion]], records["damage"], records["degradation"])
-        self._condition = np.mean(own, axis=1, dtype=np.float32)
+        self._condition: Floats = np.array(own, np.float32).mean(axis=1)
 
     def compare(self, probe: Probe) -> Comparison:
         by_embedding = 0.0

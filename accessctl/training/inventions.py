@@ -21,7 +21,8 @@ def patches(face: Face, rng: Generator) -> Image:
         size = np.exp(rng.uniform(np.log(0.02), np.log(0.13), 2))
         corners = (SIDE * ((x, y) + size * rng.uniform(-1.4, 1.4, (5, 2)))).astype(np.float32)
         outline = cv2.convexHull(corners)[:, 0].astype(np.float32)
-        shape = filled([outline]) if rng.random() < 0.3 else ellipse(x, y, *size, rng.uniform(0.05, 0.6))
+        is_angular = rng.random() < 0.3
+        shape = filled([outline]) if is_angular else ellipse(x, y, size[0], size[1], rng.uniform(0.05, 0.6))
         canvas.paint(_material(rng), min(1, rng.uniform(0.4, 1.6)) * _on_one_side_or_both(shape, rng))
     return canvas.picture()
 

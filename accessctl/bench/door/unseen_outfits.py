@@ -85,7 +85,7 @@ def interlacing(face: Face, rng: Generator) -> Image:
 
 def banding(face: Face, rng: Generator) -> Image:
     """Eight levels of each colour, as when a dark picture is brightened."""
-    return face.image & 0b11100000 | 0b00010000
+    return cast(Image, face.image & 0b11100000 | 0b00010000)
 
 
 UNSEEN_OUTFITS: Mapping[str, Outfit] = {
