@@ -26,7 +26,7 @@ def stage_make_up(face: Face, rng: Generator) -> Image:
     eyes = [canvas.points[eye].mean(axis=0) / SIDE for eye in (LEFT_EYE, RIGHT_EYE)]
     sockets = np.maximum(*(ellipse(x, y, 0.065, 0.035, softness=0.4) for x, y in eyes))
     canvas.paint(WHITE, 0.45 * ellipse(0.5, 0.5, 0.28, 0.34, softness=0.2) * (1 - sockets))
-    canvas.shade(0.5 * sockets)
+    canvas.paint(np.zeros(3), 0.5 * sockets)
     canvas.paint(np.array([30.0, 20, 110]), 0.8 * stroked([canvas.points[_LIPS]], 3))
     return canvas.picture()
 
