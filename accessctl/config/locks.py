@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError
 
-from accessctl.config.devices import LockSettings, SimulatedLock
+from accessctl.config.devices import HttpLock, LockSettings, SimulatedLock
 from accessctl.config.door import DoorSettings
 from accessctl.config.file import doors_in, read_toml
 from accessctl.config.integrations import MqttSettings
@@ -32,6 +32,16 @@ class Wiring(Section):
         """A value that is equal for two wirings if they reach the same relay."""
         broker = self.mqtt and (self.mqtt.host, self.mqtt.port)
         return (broker, *(value for key, value in self.lock if key in _ADDRESS_KEYS))
+
+    def is_same_relay(self, other: "Wiring") -> bool:
+        """Also if one has a web relay's two addresses the wrong way round, so that its "off" would unlock."""
+        ours, theirs = self.lock, other.lock
+        is_reversed = (
+            isinstance(ours, HttpLock)
+            and isinstance(theirs, HttpLock)
+            and (ours.lock_url == theirs.unlock_url or ours.unlock_url == theirs.lock_url)
+        )
+        return is_reversed or self.address == other.address
 
 
 def read_locks(path: Path, folder: Path) -> dict[str, Wiring | UserError]:

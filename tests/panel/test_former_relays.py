@@ -77,3 +77,15 @@ def test_one_that_was_edited_out_while_the_service_was_down_is_switched_off(site
     relay.status = 200
     with doorway(Site(site.folder)):
         wait_until(lambda: not relay.is_on)
+
+
+def test_addresses_that_were_the_wrong_way_round_are_never_used_again(site, relay):
+    relay.status = 200
+    mixed_up = relay.config.replace("/on", "/swap").replace("/off", "/on").replace("/swap", "/off")
+    site.config_file.write_text(f"[doors.front]\n{mixed_up}")
+    relock.remember_settings(site)
+    site.config_file.write_text(f"[doors.front]\n{relay.config}")
+    relay.orders.clear()
+    assert (relock.relock_site(site.folder), relay.orders) == ({"front": None}, ["off"])
+    relock.remember_settings(Site(site.folder))
+    assert not former_relays.stored(site.folder)

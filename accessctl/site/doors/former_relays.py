@@ -56,8 +56,8 @@ def note_those_that_left(site: Site, earlier_config: Path, confirmed: Collection
 def is_in_use(wiring: Wiring | UserError, settings: Settings) -> bool:
     """Whether a door has the relay now, or has put its GPIO line to another use."""
     in_use = (
-        Wiring.of(device, settings.mqtt).address
+        Wiring.of(device, settings.mqtt)
         for door in settings.doors.values()
         for device in (door.lock, *(line for _, line in door.devices if isinstance(line, GpioLine)))
     )
-    return isinstance(wiring, Wiring) and wiring.address in in_use
+    return isinstance(wiring, Wiring) and any(map(wiring.is_same_relay, in_use))

@@ -45,13 +45,14 @@ def relock_site(folder: Path) -> dict[str, str | None]:
         current = {}
     locks = {door: wiring for door, wiring in current.items() if isinstance(wiring, Wiring)}
     # A relay that is in both gets the newer settings: the older ones may have had on and off reversed.
-    addresses = {wiring.address for wiring in locks.values()}
+    configured = list(locks.values())
     for door, wiring in last_run.items():
-        if wiring.address not in addresses and (wiring.lock.kind != "simulated" or door not in locks):
+        is_stale = any(map(wiring.is_same_relay, configured))
+        if not is_stale and (wiring.lock.kind != "simulated" or door not in locks):
             locks[f"{door} (as last run)" if door in locks else door] = wiring
-    addresses = {wiring.address for wiring in locks.values()}
     for number, former in enumerate(former_relays.stored(folder), 1):
-        if isinstance(left := former.wiring(folder), Wiring) and left.address not in addresses:
+        left = former.wiring(folder)
+        if isinstance(left, Wiring) and not any(map(left.is_same_relay, locks.values())):
             locks[f"{former.door} (former relay {number})"] = left
     return {door: str(fault) for door, fault in current.items() if door not in locks} | relock(locks)
 
