@@ -16,6 +16,9 @@ BUSY_TIMEOUT = 5.0
 class Database(ABC):
     """Runs transactions, and turns the database's failures into a ``StoreError`` in plain words."""
 
+    commits = 0
+    """How many this process has made to an SQLite file. It tells of a change without reading the file."""
+
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
         """One consistent view. Keep it short: an erasure waits for it."""

@@ -76,6 +76,7 @@ class SqliteDatabase(Database):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+            self.commits += 1
 
     def alone(self, job: str) -> AbstractContextManager[bool]:
         """Only one service can run on a site's folder."""

@@ -34,6 +34,8 @@ class Sender:
             self._sent = facts.get(connection, RECEIVED)
         self.is_held_up = True
         """The server has not yet taken in the last batch."""
+        self._drained_at: int | None = None
+        """The count of commits when all had been sent. Each report clears it, for other processes' events."""
 
     def count_unsent(self) -> int:
         with self._site.db.read() as connection:
@@ -42,11 +44,11 @@ class Sender:
     def follow(self, answer: dict[str, Any]) -> None:
         """Take in the server's answer to a report."""
         self.received, self._sent = answer["received"], answer["waiting"] or answer["received"]
-        self.is_held_up = answer["waiting"] is not None
+        self.is_held_up, self._drained_at = answer["waiting"] is not None, None
         self._follow_acknowledgements({tuple(alarm) for alarm in answer["alarms"]})
 
     def send(self, erasures: str) -> None:
-        if self.is_held_up:
+        if self.is_held_up or (commits := self._site.db.commits) == self._drained_at:
             return
         with self._site.db.read() as connection:
             rows = outbox.entries_after(connection, self._sent, MAX_ENTRIES)
@@ -55,12 +57,12 @@ class Sender:
             last, entries[row.id] = row.token, _as_json(row._asdict())
             if (size := size + len(entries[row.id])) > _BATCH_BYTES:
                 break
-        if last is None:
-            return
-        if self._client.deliver(self._sent, last, erasures, "\n".join(entries.values())):
-            self._sent = last
-        else:
+        if last and not self._client.deliver(self._sent, last, erasures, "\n".join(entries.values())):
             self.is_held_up = True
+            return
+        self._sent = last or self._sent
+        if len(rows) < MAX_ENTRIES and size <= _BATCH_BYTES:
+            self._drained_at = commits
 
     def delete_old(self) -> bool:
         """Some of what the server has had for long enough. True if there may be more."""
