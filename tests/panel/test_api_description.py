@@ -68,7 +68,6 @@ PATH_VALUES = {
     "card_id": lambda site: cards.give(site, COMMAND_LINE, _person(site), str(uuid4().int)).id,
     "pass_id": lambda site: passes.issue(site, COMMAND_LINE, Order("V", ["front"], PassKind.QR, "1h"))[0].id,
     "door_id": lambda site: "front",
-    "host": lambda site: "north",
 }
 # For an operation that needs other values than the rest.
 OWN_PATHS = {
@@ -108,6 +107,8 @@ def test_every_operation_answers_as_described(panel, monkeypatch, mode):
     log.record(panel.site, Event("front", Kind.VISIT, Outcome.REFUSED, "unknown", score=0.1))
     # These have tests of their own. The stream never ends, and a random address could be anybody's.
     schema = schema.exclude(path_regex="stream$").exclude(name="POST /api/v1/alerts")
+    # These can succeed only on PostgreSQL with TLS, which tests/hosts has.
+    schema = schema.exclude(path_regex="/hosts/").exclude(name="POST /api/v1/hosts")
     operations = [found.ok() for found in schema.get_all_operations()]
     statuses = {}
 

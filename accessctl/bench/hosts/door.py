@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import text
+
 from accessctl.actor import COMMAND_LINE
 from accessctl.bench.hosts.building import Building, Result, Size, building, percentiles, wait_until
 from accessctl.bench.hosts.proxy import Proxy
@@ -160,9 +162,25 @@ def _give_faces(gallery: LiveGallery, person_ids: list[str]) -> None:
         found = [sample for photo in _photos_of(person) for sample in samples.examine(gallery, photo).samples]
         sets += [(found * _FACES_EACH)[:_FACES_EACH]] if found else []
     with gallery.site.db.write() as connection:
-        for number, person_id in enumerate(person_ids):
-            for place, sample in enumerate(sets[number % len(sets)]):
+        for person_id, own in zip(person_ids, sets, strict=False):
+            for place, sample in enumerate(own):
                 faces.add(connection, person_id, str(place), b"", sample.version, sample.template)
+        # Within the database, which is many times quicker than sending each template again.
+        connection.execute(
+            text(
+                "WITH copies AS (SELECT md5(heir || id) AS new_id, heir, faces.* FROM faces JOIN "
+                "unnest(CAST(:heirs AS text[]), CAST(:donors AS text[])) pairs(heir, donor) "
+                "ON donor = person_id), "
+                "added AS (INSERT INTO faces (id, person_id, digest, portrait, created_at) "
+                "SELECT new_id, heir, digest, portrait, created_at FROM copies) "
+                "INSERT INTO templates (face_id, version, template) "
+                "SELECT new_id, version, template FROM copies JOIN templates ON face_id = copies.id"
+            ),
+            {
+                "heirs": person_ids[len(sets) :],
+                "donors": [person_ids[number % len(sets)] for number in range(len(sets), len(person_ids))],
+            },
+        )
 
 
 def _join_and_run(folder: Path, code: str, people: int, has_everybody: Any) -> None:

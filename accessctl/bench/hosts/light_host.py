@@ -45,14 +45,24 @@ def request_of(door: str, person_id: str) -> AccessRequest:
 
 def run(folder: Path, code: str, members: list[str], watched: str, pipe: Connection) -> None:
     """Says when it is ready. Then it takes rates of visits, and answers each with its notes."""
-    # Each has a machine of its own in real life, where it takes nothing from the server.
-    os.nice(10)
     host = _LightHost(Site(folder), code, members, watched)
     while not host.link.is_ready:
         host.step()
-    threading.Thread(target=host.take_visits, args=[pipe], daemon=True).start()
-    while True:
+    _give_way_to_the_server()
+    visits = threading.Thread(target=host.take_visits, args=[pipe], daemon=True)
+    visits.start()
+    while visits.is_alive():
         host.step()
+
+
+def _give_way_to_the_server() -> None:
+    """In real life a host has a machine of its own, and takes no processor time from the server."""
+    if os.sched_getscheduler(0) == os.SCHED_OTHER:
+        os.nice(10)
+    else:
+        # Under chrt. Linux shares time among sessions, so in one the hosts would count as a single program.
+        os.setsid()
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 class _LightHost:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -37,6 +38,7 @@ from accessctl.site.staff import admins, tokens
 
 _EARLIER_EVENTS_A_DOOR = 1000
 _CHANGE_SECONDS = 1.0
+_COPYING_AT_ONCE = 4
 _DRAIN_TIMEOUT = 120
 _PASSWORD = "only for this benchmark"
 
@@ -84,19 +86,25 @@ def _fill_log(built: Building) -> None:
 def _start_hosts(
     built: Building, codes: dict[str, str], members: list[str], watched: str
 ) -> list[Connection]:
-    pipes: list[Connection] = []
+    """A few at a time, as each copies everybody. Those that are ready are paused, to make room."""
+    pipes, pids = list[Connection](), list[int]()
+
+    def pause(number: int) -> None:
+        wait_until(pipes[number].poll, "a host to copy the site", 0.02)
+        os.kill(pids[number], signal.SIGSTOP)
+
     for door, code in codes.items():
         folder = built.new_site(door, f"[doors.{door}]\n").folder
         own, theirs = PROCESSES.Pipe()
-        built.start(light_host.run, folder, code, members, watched, theirs)
+        pids.append(built.start(light_host.run, folder, code, members, watched, theirs).pid or 0)
         theirs.close()
         pipes.append(own)
-        if len(pipes) > 2:  # A few at a time, as each copies everybody.
-            wait_until(pipes[-3].poll, "a host to copy the site", 0.02)
-    for pipe in pipes:
-        wait_until(pipe.poll, "a host to copy the site")
+        if len(pipes) > _COPYING_AT_ONCE:
+            pause(len(pipes) - _COPYING_AT_ONCE - 1)
+    for pid in pids:
+        os.kill(pid, signal.SIGCONT)
     _notes(pipes)
-    time.sleep(_CHANGE_SECONDS)
+    time.sleep(3 * _CHANGE_SECONDS)
     return pipes
 
 

@@ -32,7 +32,9 @@ function complain(form, message) {
 async function send(form, body) {
   const response = await ask(form.action, body);
   if (response.headers.get("Content-Type").includes("html")) {
-    document.getElementById(form.dataset.into).innerHTML = await response.text();
+    const place = document.getElementById(form.dataset.into);
+    place.innerHTML = await response.text();
+    place.scrollIntoView({ block: "nearest" });
   } else {
     const answer = await response.json();
     if (answer.go === location.pathname + location.search) {
