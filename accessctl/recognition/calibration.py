@@ -14,7 +14,7 @@ from accessctl.recognition.match import Occlusion
 CUES = (*nuisances.DIMENSIONS, "commonness", "damage", "degradation")
 """What makes strangers score higher. Each is measured on every comparison, and is never below 0."""
 
-_COUNTS_FROM = {"surroundings": 0.3, "light": 0.15, "commonness": 0.16, "damage": 0.1, "degradation": 0.1}
+_COUNTS_FROM = {"surroundings": 0.3, "light": 0.15, "commonness": 0.16, "damage": 0.15, "degradation": 0.1}
 """What clean pictures measure. Less than that earns no lower threshold."""
 _COUNTS_UP_TO = {"surroundings": 1.0, "light": 1.3}
 """What leaves the face itself clear can do only so much, however stark it is."""

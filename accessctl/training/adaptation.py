@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from accessctl.recognition.embedding import Embedding
 from accessctl.recognition.features.pixels import Floats
 from accessctl.site.sources import in_parallel
 from accessctl.training.perceptron import fit_perceptron
-from accessctl.training.samples import Sample, dressed_samples, originals_of
+from accessctl.training.samples import Sample, originals_of, with_dressed_copies
 from accessctl.training.subspaces import scatter, shrunk
 from accessctl.vision.face import Face
 
@@ -21,13 +20,11 @@ _UNITS, _PASSES, _DECAY = 256, 5, 0.3
 _INPUT_SPREAD = 0.3
 _SHIFT_SCALE, _DISTANCE_SCALE = 11, 8  # The trainer's steps suit answers of about this size.
 _SHRINKAGE = 0.1
-_PHOTOS_A_PERSON = 2
 
 
 def fit_adaptation(embedding: Embedding, descriptor: Descriptor, samples: Sequence[Sample]) -> Adaptation:
     """Each sample is described as a door would describe it, with the occlusion that it seems to have."""
-    samples = _of_the_first_photos(samples)
-    samples += [copy for sample in samples if sample.is_original for copy in dressed_samples(sample)]
+    samples = with_dressed_copies(samples, photos_a_person=2)
 
     def described(sample: Sample) -> tuple[Floats, Floats, int]:
         face = Face(sample.image, sample.landmarks)
@@ -49,14 +46,6 @@ def fit_adaptation(embedding: Embedding, descriptor: Descriptor, samples: Sequen
     errors = restored - restored[originals]
     whitenings = [_whitening(errors[kinds == kind]) for kind in WIDEST.values()]
     return Adaptation(means, network, np.array(whitenings, np.float32))
-
-
-def _of_the_first_photos(samples: Sequence[Sample]) -> list[Sample]:
-    photos: dict[str, list[Path]] = {}
-    for sample in samples:
-        if sample.is_original:
-            photos.setdefault(sample.person, []).append(sample.photo)
-    return [sample for sample in samples if sample.photo in photos[sample.person][:_PHOTOS_A_PERSON]]
 
 
 def _whitening(errors: Floats) -> Floats:

@@ -15,7 +15,7 @@ from accessctl.recognition.features.pixels import Floats, affine, unit_length
 from accessctl.recognition.look import Look
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.nuisances import Nuisances
-from accessctl.training.damage import fit_damage
+from accessctl.training.damage import UNTRAINED, with_damage_network
 from accessctl.training.marks import marked
 from accessctl.training.occlusion import fit_and_take_step, fit_occlusion_network, fit_slip_modes
 from accessctl.training.samples import Sample
@@ -32,6 +32,10 @@ _STRAY_OCCLUSIONS = 0.1
 
 
 def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
+    return with_damage_network(_fit_features(samples), samples)
+
+
+def _fit_features(samples: Sequence[Sample]) -> Descriptor:
     rng = np.random.default_rng(0)
     warp = FrontalWarp(_mean_face([sample.landmarks for sample in samples if sample.is_original]))
     looks = [Look.at(sample.image, sample.landmarks, warp) for sample in samples]
@@ -55,13 +59,12 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
 
     # Every block also sees a few of the other occlusions, so that one which goes unnoticed counts for little.
     always = (occlusions == Occlusion.NONE) | (rng.random(len(samples)) < _STRAY_OCCLUSIONS)
-    block_axes, groups, blocks = [], [], []
+    block_axes, groups = [], []
     for block in BLOCKS:
         clear = always | (occlusions == block.survives)
-        inputs = np.hstack([*(patches[index] for index in block.patches), shapes])
-        block_axes.append(lda(inputs[clear], labels[clear], _BLOCK_DIMENSIONS, shrinkage=0.02))
-        blocks.append(unit_length(affine(inputs, block_axes[-1])))
-        groups.append(_groups(blocks[-1][clear], labels[clear]))
+        inputs = np.hstack([*(patches[index] for index in block.patches), shapes])[clear]
+        block_axes.append(lda(inputs, labels[clear], _BLOCK_DIMENSIONS, shrinkage=0.02))
+        groups.append(_groups(unit_length(affine(inputs, block_axes[-1])), labels[clear]))
     return Descriptor(
         warp.mean_face,
         network,
@@ -73,7 +76,7 @@ def fit_descriptor(samples: Sequence[Sample]) -> Descriptor:
         tuple(block_axes),
         np.array(groups),
         fitted_nuisances,
-        fit_damage(looks, samples, np.stack(blocks, axis=1)),
+        UNTRAINED,
     )
 
 

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from accessctl.recognition.match import Occlusion
 from accessctl.training.cameras import reshoot
 from accessctl.training.inventions import draw_invention
+from accessctl.training.make_up import draw_false_features, draw_make_up
 from accessctl.training.marks import draw_marks
 from accessctl.training.outfits import ADAPTATION_OUTFITS
 from accessctl.training.surroundings import draw_surroundings
@@ -51,8 +52,11 @@ _LOWER: Recipe = (*_BEFORE_DISGUISE, (draw_glasses, 0.25), (_draw_mask_or_scarf,
 _EYES: Recipe = (*_BEFORE_DISGUISE, (draw_beard, 0.1), (draw_sunglasses, 1), *_AFTER_DISGUISE)
 _INVENTED: Recipe = ((draw_invention, 0.4), (reshoot, 0.6), (draw_invention, 1), (draw_invention, 0.25))
 
-_DRESSED: Recipe = ((_draw_outfit, 1), (reshoot, 0.5))
-_DRESSED_COPIES = 4
+_DRESSED: tuple[Recipe, ...] = (
+    *[((_draw_outfit, 1), (reshoot, 0.5))] * 4,
+    ((reshoot, 0.4), (draw_make_up, 1)),
+    ((reshoot, 0.4), (draw_false_features, 1)),
+)
 
 _COPIES = (
     *((Occlusion.NONE, recipe) for recipe in (_RELIT, _RELIT, _FRAMED, _MARKED, _TRAITS)),
@@ -104,22 +108,25 @@ def samples_of(photo: Path, image: Image) -> list[Sample]:
     return [original, *filter(None, copies)]
 
 
-def dressed_samples(original: Sample) -> list[Sample]:
-    """Further copies in named outfits, which only a network's adaptation learns from."""
-    face, numbers = (
-        Face(original.image, original.landmarks),
-        range(len(_COPIES), len(_COPIES) + _DRESSED_COPIES),
+def with_dressed_copies(samples: Sequence[Sample], photos_a_person: int) -> list[Sample]:
+    """The samples of each person's first photos, and further copies of those in named outfits and make-up."""
+    first: dict[str, list[Sample]] = {}
+    for sample in samples:
+        if sample.is_original and len(own := first.setdefault(sample.person, [])) < photos_a_person:
+            own.append(sample)
+    originals = {sample.photo: sample for own in first.values() for sample in own}
+    dressed = (
+        _altered(photo, Face(original.image, original.landmarks), copy, Occlusion.NONE, recipe)
+        for photo, original in originals.items()
+        for copy, recipe in enumerate(_DRESSED, len(_COPIES))
     )
-    return [made for n in numbers if (made := _altered(original.photo, face, n, Occlusion.NONE, _DRESSED))]
+    return [*(sample for sample in samples if sample.photo in originals), *filter(None, dressed)]
 
 
 def originals_of(samples: Sequence[Sample]) -> list[int]:
     """For each sample, the index of the one that shows its photo untouched."""
-    first: dict[Path, int] = {}
-    for index, sample in enumerate(samples):
-        if sample.is_original:
-            first.setdefault(sample.photo, index)
-    return [first[sample.photo] for sample in samples]
+    originals = {sample.photo: index for index, sample in enumerate(samples) if sample.is_original}
+    return [originals[sample.photo] for sample in samples]
 
 
 def _altered(photo: Path, face: Face, copy: int, occlusion: Occlusion, recipe: Recipe) -> Sample | None:

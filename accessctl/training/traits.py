@@ -11,7 +11,7 @@ from accessctl.vision.disguises import JAW, LEFT_EYE, RIGHT_EYE
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
 
-_LIPS = [61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91]
+LIPS = [61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91]
 _BEARD_LINE = [147, 207, 203, 2, 423, 427, 376]
 _GOATEE = [57, 92, 2, 322, 287, 379, 152, 150]
 
@@ -23,7 +23,7 @@ def draw_beard(face: Face, rng: Generator) -> Image:
     outline[:, 1] += rng.uniform(0, 0.4) * np.maximum(outline[:, 1] - points[17, 1], 0)
     hair = cast(Layer, cv2.resize(rng.standard_normal((rng.integers(30, 90), 130), np.float32), (SIDE, SIDE)))
     density = np.clip(_soft(filled([outline]), rng.uniform(1.5, 4)) * (1 + 0.25 * hair), 0, 1)
-    lips = _soft(filled([points[_LIPS] + np.array([0, rng.uniform(0, 2)])]), 1)
+    lips = _soft(filled([points[LIPS] + np.array([0, rng.uniform(0, 2)])]), 1)
     shade = rng.uniform(8, 60) if rng.random() < 0.75 else rng.uniform(90, 190)
     colour = shade * np.array([rng.uniform(0.7, 1), 1, rng.uniform(1, 1.3)])
     strands = gain(rng.uniform(0.1, 0.35) * hair + 0.2 * noise(rng, 10))

@@ -23,7 +23,7 @@ def test_samples_depend_on_nothing_but_the_photo():
 
 def test_each_sample_knows_the_untouched_photo_that_it_came_from():
     first, second = samples(5, 1), samples(5, 2)
-    assert originals_of([*first, *second, first[0]]) == [0] * len(first) + [len(first)] * len(second) + [0]
+    assert originals_of([*first, *second, first[1]]) == [0] * len(first) + [len(first)] * len(second) + [0]
 
 
 def test_lda_prefers_what_tells_people_apart_to_what_varies_most():

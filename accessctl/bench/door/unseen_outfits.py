@@ -13,33 +13,8 @@ from numpy.random import Generator
 
 from accessctl.training.outfits import Outfit
 from accessctl.vision.canvas import SIDE, WHITE, Canvas, X, Y, ellipse, gain, noise, stroked
-from accessctl.vision.disguises import LEFT_EYE, RIGHT_EYE
 from accessctl.vision.face import Face
 from accessctl.vision.frame import Image
-
-_LIPS = [61, 40, 37, 0, 267, 270, 291, 321, 314, 17, 84, 91, 61]
-
-
-def stage_make_up(face: Face, rng: Generator) -> Image:
-    """Pale skin, dark lips and lined eyes. Unlike the other drawings, it follows each face's own features."""
-    canvas = Canvas(face)
-    eyes = [canvas.points[eye].mean(axis=0) / SIDE for eye in (LEFT_EYE, RIGHT_EYE)]
-    sockets = np.maximum(*(ellipse(x, y, 0.065, 0.035, softness=0.4) for x, y in eyes))
-    canvas.paint(WHITE, 0.45 * ellipse(0.5, 0.5, 0.28, 0.34, softness=0.2) * (1 - sockets))
-    canvas.paint(np.zeros(3), 0.5 * sockets)
-    canvas.paint(np.array([30.0, 20, 110]), 0.8 * stroked([canvas.points[_LIPS]], 3))
-    return canvas.picture()
-
-
-def novelty_glasses(face: Face, rng: Generator) -> Image:
-    """With a plastic nose and a moustache hanging from them."""
-    canvas = Canvas(face)
-    canvas.paint(np.full(3, 25.0) * gain(0.4 * noise(rng, 70)), ellipse(0.5, 0.595, 0.1, 0.03, softness=0.3))
-    plastic = np.array([140.0, 160, 210]) * gain(-120 * (X - 0.49) ** 2)
-    canvas.paint(plastic, np.maximum(ellipse(0.5, 0.46, 0.04, 0.1), ellipse(0.5, 0.53, 0.07, 0.04)))
-    for x in (0.385, 0.615):
-        canvas.paint(np.full(3, 20.0), ellipse(x, 0.37, 0.1, 0.075) - ellipse(x, 0.375, 0.085, 0.058))
-    return canvas.picture()
 
 
 def cricket_helmet(face: Face, rng: Generator) -> Image:
@@ -89,8 +64,6 @@ def banding(face: Face, rng: Generator) -> Image:
 
 
 UNSEEN_OUTFITS: Mapping[str, Outfit] = {
-    "stage make-up": stage_make_up,
-    "pair of novelty glasses": novelty_glasses,
     "cricket helmet": cricket_helmet,
     "bandage": bandage,
     "cobweb": cobweb,

@@ -69,5 +69,7 @@ CALIBRATION_OUTFITS: Mapping[str, Outfit] = {
     "neon light": light.neon_light,
     "oversharpening": camera.oversharpening,
     "squeeze": camera.squeeze,
+    "stage make-up": worn.stage_make_up,
+    "pair of novelty glasses": worn.novelty_glasses,
 }
 """The shipped calibration is fitted with these. Some are new to the model, as a stranger's may be."""
