@@ -65,8 +65,9 @@ def test_an_admin_adds_watches_locks_down_and_removes_hosts(building):
         expect(page.locator("#unreached")).to_contain_text("not yet reached the host lab")
         expect(lab).to_contain_text("Lockdown pending")
 
-        for number in range(MANY - 3):
-            registry.add(building.site, COMMAND_LINE, f"host-{number}", [f"room_{number}"])
+        for first in range(3, MANY, 4):
+            rooms = [f"room_{number}" for number in range(first, min(first + 4, MANY))]
+            registry.add(building.site, COMMAND_LINE, f"host-{first}", rooms)
         page.reload()
         check(page, "many-doors")
         agree(page, page.get_by_role("button", name="The same people as at every door"))
