@@ -37,6 +37,37 @@ def bandage(face: Face, rng: Generator) -> Image:
     return canvas.picture()
 
 
+def grinning_mask(face: Face, rng: Generator) -> Image:
+    """A cloth mask with a nose and a mouth printed on it."""
+    canvas = Canvas(face)
+    canvas.paint(np.array([135.0, 160, 205]) * gain(0.05 * noise(rng, 5)), ellipse(0.5, 0.65, 0.28, 0.2))
+    for x in (0.465, 0.535):
+        canvas.paint(np.array([50.0, 60, 90]), ellipse(x, 0.54, 0.018, 0.01, softness=0.5))
+    canvas.paint(np.array([70.0, 70, 160]), ellipse(0.5, 0.66, 0.13, 0.05, softness=0.15))
+    canvas.paint(WHITE * gain(0.1 * np.sin(220 * X) - 0.1), ellipse(0.5, 0.655, 0.1, 0.02, softness=0.2))
+    return canvas.picture()
+
+
+def respirator(face: Face, rng: Generator) -> Image:
+    """A half mask with a valve and two filters."""
+    canvas = Canvas(face)
+    body = np.maximum(ellipse(0.5, 0.66, 0.17, 0.16), ellipse(0.5, 0.53, 0.07, 0.11))
+    canvas.paint(np.full(3, 110.0) * gain(-20 * (X - 0.48) ** 2), body)
+    canvas.paint(np.full(3, 40.0) * gain(0.6 * np.sin(200 * Y)), ellipse(0.5, 0.68, 0.055, 0.055))
+    for x in (0.28, 0.72):
+        canvas.paint(np.array([170.0, 110, 220]) * gain(0.05 * noise(rng, 50)), ellipse(x, 0.68, 0.11, 0.12))
+    return canvas.picture()
+
+
+def balaclava(face: Face, rng: Generator) -> Image:
+    """Ribbed wool, with one opening for the eyes and nose and another for the mouth."""
+    canvas = Canvas(face)
+    wool = np.array([45.0, 60, 50]) * gain(0.15 * np.sin(190 * X) + 0.1 * noise(rng, 60))
+    openings = np.maximum(ellipse(0.5, 0.4, 0.21, 0.14), ellipse(0.5, 0.65, 0.1, 0.045))
+    canvas.paint(wool, ellipse(0.5, 0.45, 0.38, 0.55) * (1 - openings))
+    return canvas.picture()
+
+
 def cobweb(face: Face, rng: Generator) -> Image:
     """Close to the lens, and lit by the camera's own lamp."""
     canvas, (x, y) = Canvas(face), rng.uniform(0.2, 0.4, 2)
@@ -66,6 +97,9 @@ def banding(face: Face, rng: Generator) -> Image:
 UNSEEN_OUTFITS: Mapping[str, Outfit] = {
     "cricket helmet": cricket_helmet,
     "bandage": bandage,
+    "grinning mask": grinning_mask,
+    "respirator": respirator,
+    "balaclava": balaclava,
     "cobweb": cobweb,
     "double glazing": double_glazing,
     "interlacing": interlacing,
