@@ -6,6 +6,7 @@ import socket
 import socketserver
 import time
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -25,7 +26,10 @@ class Rtsp(socketserver.StreamRequestHandler):
             if "Authorization" not in request:
                 answer = '401 Unauthorized\r\nWWW-Authenticate: Basic realm="camera"'
             else:
-                answer = f"302 Moved\r\nLocation: {self.server.target}" if self.server.target else "403 No"
+                asked = urlsplit(request.split()[1])
+                target = (self.server.target or "").replace("ASKED", asked.netloc)
+                is_moved = target and asked.path != "/new"
+                answer = f"302 Moved\r\nLocation: {target}" if is_moved else "403 No"
             number = re.search(r"CSeq: \d+", request)[0]
             whole = f"RTSP/1.0 {answer}\r\n{number}\r\n\r\n".encode()
             for piece in whole[:7], whole[7:30], whole[30:]:
@@ -47,10 +51,19 @@ def test_another_host_is_not_given_the_login():
     assert f"redirects to rtsp://localhost:{other.server_port}" in cause
 
 
-def test_another_port_of_the_same_host_is():
+@pytest.mark.parametrize("name", ["127.0.0.1", "localhost"])
+def test_another_port_of_the_same_host_is(name):
+    """Whatever its name, a camera sees that it is asked as 127.0.0.1."""
     with camera() as other, camera(f"rtsp://{other.host}/door") as first:
-        assert "403" in trouble_of(f"rtsp://me:secret@{first.host}/door").cause
+        assert "403" in trouble_of(f"rtsp://me:secret@{name}:{first.server_port}/door").cause
     assert LOGIN in str(other.orders)
+
+
+@pytest.mark.parametrize("is_encrypted", [False, True])
+def test_a_camera_may_redirect_to_the_host_by_which_it_was_asked(certificate, is_encrypted):
+    with camera("rtsp://ASKED/new", certificate if is_encrypted else None) as only:
+        assert "403" in trouble_of(f"rtsp{'s' * is_encrypted}://me:secret@{only.host}/door").cause
+    assert "/new" in only.orders[-1] and LOGIN in only.orders[-1]
 
 
 def test_an_encrypted_cameras_login_is_never_sent_in_the_clear(certificate):

@@ -13,7 +13,7 @@ from accessctl.hardware.certificates import connect_tls
 from accessctl.hardware.video import decoding, faults
 from accessctl.hardware.video.address import StreamAddress
 from accessctl.hardware.video.faults import CameraError
-from accessctl.hardware.video.tunnel import RedirectedError, tunnel
+from accessctl.hardware.video.tunnel import ENTRANCE_HOST, RedirectedError, tunnel
 
 MAX_REDIRECTS = 4
 
@@ -28,7 +28,7 @@ def captures(address: StreamAddress, certificate: str | None) -> decoding.Captur
             with _opened(address, certificate) as container:
                 yield from decoding.decode(container, stamped=True)
         except RedirectedError as redirect:
-            address = _destination(address, redirect.location, certificate)
+            address = _destination(address, redirect, certificate)
         except av.error.HTTPUnauthorizedError:
             if address.login or not asked.login:
                 raise
@@ -39,16 +39,24 @@ def captures(address: StreamAddress, certificate: str | None) -> decoding.Captur
     raise CameraError("it redirects over and over", "Check the stream's path, and restart the camera.")
 
 
-def _destination(source: StreamAddress, location: str, certificate: str | None) -> StreamAddress:
+def _destination(source: StreamAddress, redirect: RedirectedError, certificate: str | None) -> StreamAddress:
     """The login goes only to the same host, and never from an encrypted address to a plain one."""
     if certificate:
         raise CameraError(
             "it redirects to another address, where its pinned certificate would not be checked",
             "Use the address that it redirects to.",
         )
-    target = StreamAddress.parse(location)
+    target = StreamAddress.parse(redirect.location)
     if not target or not target.scheme.startswith("rtsp"):
         raise faults.NOT_VIDEO.error()
+    # The camera was asked under the tunnel's address, so that is what it calls itself.
+    if target.endpoint == (ENTRANCE_HOST, redirect.entrance_port):
+        return replace(source, rest=target.rest)
+    if target.endpoint[0] == ENTRANCE_HOST:
+        name = source.endpoint[0]
+        target = replace(
+            target, host=target.host.replace(ENTRANCE_HOST, f"[{name}]" if ":" in name else name)
+        )
     is_trusted = target.endpoint[0] == source.endpoint[0] and target.is_encrypted >= source.is_encrypted
     return replace(target, quoted_login=source.quoted_login) if is_trusted and not target.login else target
 

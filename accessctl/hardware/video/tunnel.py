@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+ENTRANCE_HOST = "127.0.0.1"
+
 _REDIRECT = re.compile(rb"(?m)^\s*RTSP/\S*\s+\+?0*3\d\d")
 _LOCATION = re.compile(rb"(?im)^Location:[ \t]*(\S*)\s")
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
@@ -19,9 +21,9 @@ _CHUNK = 1 << 16
 class RedirectedError(Exception):
     """The camera named another address, which FFmpeg was not told: it would take the login along."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, entrance_port: int) -> None:
         super().__init__()
-        self.location = location
+        self.location, self.entrance_port = location, entrance_port
 
 
 class _Handshake:
@@ -56,18 +58,18 @@ class _Handshake:
 def tunnel(camera: socket.socket) -> Iterator[str]:
     """A loopback host and port, whose first and only client speaks to the camera."""
     closing, handshake = threading.Event(), _Handshake()
-    with socket.create_server(("127.0.0.1", 0)) as entrance:
+    with socket.create_server((ENTRANCE_HOST, 0)) as entrance:
         entrance.settimeout(camera.gettimeout())
         arguments = entrance, camera, closing, handshake
         thread = threading.Thread(target=_serve, args=arguments, name="tunnel", daemon=True)
         thread.start()
         try:
-            yield f"127.0.0.1:{entrance.getsockname()[1]}"
+            yield f"{ENTRANCE_HOST}:{entrance.getsockname()[1]}"
         finally:
             closing.set()
             thread.join()
             if handshake.is_redirected:
-                raise RedirectedError(handshake.location)
+                raise RedirectedError(handshake.location, entrance.getsockname()[1])
 
 
 def _serve(
