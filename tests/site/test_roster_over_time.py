@@ -39,6 +39,18 @@ def test_a_renamed_group_answers_to_its_former_names_until_another_takes_one(sit
     assert (plan.counts["update"], list(plan.new_groups.values())) == (3, ["Staff"])
 
 
+def test_deleting_a_group_does_not_send_its_people_to_the_one_that_once_had_its_name(site):
+    apply(site, PLANS)
+    rules.rename_group(site, ADMIN, "Staff", "Keyholders")
+    rules.add_group(site, ADMIN, "Staff")
+    apply(site, PLANS)
+    rules.delete_group(site, ADMIN, "Staff")
+    plan = apply(site, PLANS)
+    assert list(plan.new_groups.values()) == ["Staff"]
+    assert [change.after.name for change in plan.changes if change.action == "update"] == ["Cy"]
+    assert rules.group_named(site, "Keyholders").id not in plan.changes[0].after.group_ids
+
+
 def test_a_group_that_the_rosters_source_renames_is_asked_about(site):
     apply(site, PLANS)
     rules.add_rule(site, ADMIN, "Full", None, ALWAYS, True)
@@ -59,6 +71,14 @@ def test_somebody_who_was_erased_is_not_added_again_except_by_hand(site, text):
     assert (people.count(site), cards.held(site, ADMIN)) == (0, [])
     people.add(site, ADMIN, "Ann Lee", member_id=ann.member_id)
     assert apply(site, text).counts["update"] == 1
+
+
+def test_a_roster_without_ids_does_not_bring_back_somebody_who_had_one(site):
+    people.add(site, ADMIN, "Ann Lee", member_id="17")
+    assert apply(site, text := "Name,Fob\nAnn Lee,4567890").counts["update"] == 1
+    erasure.erase(site, ADMIN, people.named(site, "17").id)
+    assert "1 erased and so left out" in apply(site, text).summary
+    assert (people.count(site), cards.held(site, ADMIN)) == (0, [])
 
 
 def test_restoring_a_backup_from_before_somebody_joined_does_not_forget_their_erasure(site, tmp_path):
@@ -94,7 +114,7 @@ def test_a_mark_is_kept_only_where_rosters_are_used_and_not_for_ever(site, monke
     apply(site, ANN.format("Paid"))
     erasure.erase(site, ADMIN, people.named(site, "17").id)
     erasure.finish_erasures(site)
-    assert len(marks()) == 1
+    assert len(marks()) == 2
     monkeypatch.setattr(erased, "KEPT_FOR", timedelta(days=-1))
     erasure.finish_erasures(site)
     assert not marks()

@@ -111,6 +111,8 @@ def delete_group(site: Site, actor: Actor, name_or_id: str) -> None:
         if (group := _group(connection, name_or_id)).is_default:
             raise UserError(f"New people join {group.name}, so it stays. You can change or remove its rules.")
         rules.delete_group(connection, group.id)
+        # Or a roster would put its people in the group that had this name before it.
+        facts.delete(connection, _FORMER_NAME + name_key(group.name))
         audit.record(connection, actor, "deleted a group", detail=group.name)
 
 

@@ -1,8 +1,8 @@
 """Keeps a roster that still lists an erased person from adding them again.
 
-What is kept of them is a short salted checksum of their member ID and name together, which can only be
-compared with a line of a roster. It goes a year after a roster last listed them. A site that has never
-imported a roster keeps none.
+What is kept of them are short salted checksums of their name, with and without their member ID, which can
+only be compared with a line of a roster. Each goes a year after a roster last matched it. A site that has
+never imported a roster keeps none.
 """
 
 import hmac
@@ -57,7 +57,10 @@ def note_import(connection: Connection, listed: Collection[str]) -> None:
 def note_erasure(connection: Connection, people: Iterable[Record]) -> None:
     if salt := facts.get(connection, _SALT):
         for person in people:
-            facts.put(connection, _mark_of(salt, person), _stamp(person.has_left and not person.suspended))
+            stamp = _stamp(person.has_left and not person.suspended)
+            # A roster without IDs has been finding them by their name alone.
+            for mark in {_mark_of(salt, person), _mark_of(salt, person._replace(member_id=None))}:
+                facts.put(connection, mark, stamp)
 
 
 def carry_over(restored: Connection, live_facts: Mapping[str, str]) -> None:
