@@ -29,6 +29,10 @@ def replace_incidents(connection: Connection, door: str, current: Iterable[Store
             connection.execute(incidents.insert().values(door=door, **incident._asdict()))
 
 
+def delete_incidents(connection: Connection, before: datetime) -> None:
+    connection.execute(incidents.delete().where(incidents.c.time < before))
+
+
 def view_of(connection: Connection, door: str, camera: int) -> bytes | None:
     return connection.scalar(select(door_views.c.edges).filter_by(door=door, camera=camera))
 

@@ -18,7 +18,7 @@ from accessctl.site.people import erasure, export, people
 from accessctl.site.site import Site
 from accessctl.site.upkeep import backup, retention
 from accessctl.site.upkeep.restore import restore
-from accessctl.store import faces
+from accessctl.store import door_memory, faces
 from accessctl.store.events import EVERYTHING, Event, Kind, Outcome
 from tests.rigs.stored import stored_bytes
 
@@ -195,3 +195,14 @@ def test_starting_with_a_clock_years_ahead_deletes_nothing(site, nights):
     with time_machine.travel(START + timedelta(5000)), closing(Site(site.folder)) as restarted:
         retention.expire_records(restarted)
     assert people.count(site) == 1
+
+
+def test_whose_face_was_shown_in_an_attack_is_forgotten_at_a_door_that_is_gone(site, nights):
+    person = people.add(site, COMMAND_LINE, "Ann").id
+    times = [START, START + timedelta(hours=47, minutes=30)]
+    old, recent = (door_memory.StoredIncident("attack", person, time) for time in times)
+    with site.db.write() as connection:
+        door_memory.replace_incidents(connection, "gone", [old, recent])
+    nights(2)
+    with site.db.read() as connection:
+        assert door_memory.incidents_at(connection, "gone") == [recent]

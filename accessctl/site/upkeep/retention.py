@@ -16,7 +16,7 @@ from accessctl.site.people import erasure
 from accessctl.site.reports import counting
 from accessctl.site.site import Site
 from accessctl.store import audit as audit_log
-from accessctl.store import cards, events, facts, people
+from accessctl.store import cards, door_memory, events, facts, people
 
 NOTICE = timedelta(days=7)
 
@@ -80,6 +80,9 @@ def expire_records(site: Site) -> None:
     if days := period_in_force(site, "log entries", site.settings.retention.log_days):
         _expire_logs(site, now - timedelta(days=days))
     passes.delete_ended(site, now - timedelta(days=site.settings.retention.pass_days))
+    with site.db.write() as connection:
+        # A running door drops its own within an hour. These are left by a door that was removed.
+        door_memory.delete_incidents(connection, now - timedelta(days=1))
     _announce_erasures(site, today)
 
     def due(connection: Connection) -> list[str]:
