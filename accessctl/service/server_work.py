@@ -58,7 +58,9 @@ class ServerWork:
             registry.prepare(self._site)
             self._serving_since = time.monotonic()
         registry.tidy(self._site)
-        self._raise_alarms(time.monotonic() - self._serving_since)
+        statuses = status.of_hosts(self._site)
+        status.remember_contacts(self._site, statuses)
+        self._raise_alarms(statuses, time.monotonic() - self._serving_since)
         self._publish_terms()
 
     def _publish_terms(self) -> None:
@@ -68,8 +70,8 @@ class ServerWork:
             if terms.of_site(self._site, version) != self._published or not terms.are_published(self._site):
                 self._published = terms.publish(self._site, version)
 
-    def _raise_alarms(self, serving_for: float) -> None:
-        members = [one for one in status.of_hosts(self._site) if not one.host.removed_at]
+    def _raise_alarms(self, statuses: list[HostStatus], serving_for: float) -> None:
+        members = [one for one in statuses if not one.host.removed_at]
         behind = [(one.host.id, one.revision) for one in members if one.is_connected and not one.is_current]
         self._stuck_since = {key: self._stuck_since.get(key, time.monotonic()) for key in behind}
         faults = {f"host {one.host.name}": self._fault_of(one, serving_for) for one in members}
@@ -82,11 +84,11 @@ class ServerWork:
         name, silence = one.host.name, one.silent_seconds
         if one.fault:
             return f"the host {name} gets no changes: {one.fault}"
-        if silence is None and not one.host.has_joined:
+        if one.last_contact is None:
             return None
         if min(math.inf if silence is None else silence, serving_for) > status.GRACE_SECONDS:
-            since = f" since {times.in_words(one.last_contact, self._site.zone)}" if one.last_contact else ""
-            return f"the host {name} has not been heard{since}, so changes do not reach its doors"
+            since = times.in_words(one.last_contact, self._site.zone)
+            return f"the host {name} has not been heard since {since}, so changes do not reach its doors"
         stuck_for = time.monotonic() - self._stuck_since.get((one.host.id, one.revision), math.inf)
         if stuck_for > status.GRACE_SECONDS:
             return f"the host {name} answers, but stores no changes. Run `accessctl doctor` there"

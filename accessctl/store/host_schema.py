@@ -21,6 +21,7 @@ hosts = Table(
     Column("wiped_at", Utc),
     # The token of the last row of the host's outbox that is in this log. A restore takes both back together.
     Column("received", String),
+    Column("heard_at", Utc),
 )
 
 host_doors = Table(

@@ -8,7 +8,7 @@ from accessctl.actor import COMMAND_LINE
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
 from accessctl.site.doors import modes
-from accessctl.site.hosts import registry
+from accessctl.site.hosts import registry, standing, status
 from accessctl.site.people import people
 from accessctl.site.upkeep import backup, restore
 from accessctl.store.hosts import installing
@@ -122,3 +122,22 @@ def test_a_host_that_is_put_back_from_an_old_image_of_its_card_doubles_and_loses
     building.settle()
     assert ids_in_log(building) == [event.id for event in sent]
     assert modes.mode_of(host.site, "lab") is Mode.SHADOW
+
+
+@pytest.mark.parametrize("loss", ["upgrade", "new server"])
+def test_a_host_that_is_cut_off_is_still_warned_of_once_its_contacts_are_lost(building, host, tmp_path, loss):
+    registry.add(building.site, COMMAND_LINE, "never joined", ["shop"])
+    status.remember_contacts(building.site, status.of_hosts(building.site))
+    heard = building.status_of(host).last_contact
+    host.link.close()
+    if loss == "upgrade":
+        with building.site.db.write() as connection:
+            connection.exec_driver_sql("COMMENT ON SCHEMA link IS 'an earlier release'")
+        registry.prepare(building.site)
+    else:
+        backup.back_up(building.site, COMMAND_LINE, tmp_path / "backup.zip")
+        lose_the_server(building)
+        restore.restore(building.site, COMMAND_LINE, tmp_path / "backup.zip")
+    modes.set_mode(building.site, COMMAND_LINE, None, Mode.LOCKDOWN)
+    (overdue,) = standing.overdue_after_delivery(building.site)
+    assert (overdue.host.id, overdue.last_contact, standing.state_of(overdue)) == (host.id, heard, "silent")

@@ -21,7 +21,7 @@ def hold_open(site: Site, actor: Actor, door: str, until: str) -> datetime:
     """From now until then, in place of any earlier hold. A change of the door's mode ends it."""
     actor.require(Role.ADMIN, "Holding a door open")
     if not (profile := profiles.of_door(site, door)).is_described:
-        raise UserError(f'Not held open: the host "{profile.host}" has not joined yet.')
+        raise UserError(f'Not held open: the host "{profile.host}" has not joined, or is out of touch.')
     if not profile.can_be_held_open:
         raise UserError("This door's lock relocks by itself. To hold it open, give it a lock_url.")
     if fault := clock.fault(site):

@@ -1,9 +1,10 @@
 """What the server knows of each host: when it was last heard, and which changes it has."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from accessctl.site.site import Site
@@ -15,6 +16,8 @@ SILENT_SECONDS = 7.0
 """A host that has missed three reports counts as not connected."""
 GRACE_SECONDS = 30.0
 """A shorter silence, as when either machine restarts, raises no alarm."""
+
+_CONTACT_KEPT_WITHIN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,20 +58,28 @@ def lacking(site: Site, person_id: str | None = None) -> list[Host]:
     return [one.host for one in statuses if not one.host.removed_at and one.revision < max(needed, 1)]
 
 
+def remember_contacts(site: Site, statuses: Sequence[HostStatus]) -> None:
+    """An upgrade or a new server forgets every contact, and a host that is cut off still has its copy."""
+    heard = [(one.host, one.last_contact) for one in statuses if one.last_contact]
+    if any(not host.heard_at or abs(time - host.heard_at) > _CONTACT_KEPT_WITHIN for host, time in heard):
+        with site.db.write() as connection:
+            registry.note_heard(connection, {host.id: time for host, time in heard})
+
+
 def _read(site: Site, subject: str | None) -> tuple[list[HostStatus], int]:
     if not site.database_url:
         return [], 0
     with site.db.read() as connection:
         hosts = registry.all_hosts(connection)
         if not (hosts and installing.is_installed(connection)):
-            return [HostStatus(host) for host in hosts], 0
+            return [_status(host, None) for host in hosts], 0
         contacts, needed = exchange.contacts(connection), exchange.revision_of(connection, subject)
-    return [
-        _status(host, contacts[host.id]) if host.id in contacts else HostStatus(host) for host in hosts
-    ], needed
+    return [_status(host, contacts.get(host.id)) for host in hosts], needed
 
 
-def _status(host: Host, contact: Contact) -> HostStatus:
+def _status(host: Host, contact: Contact | None) -> HostStatus:
+    if contact is None:
+        return HostStatus(host, host.heard_at)
     report, fault = json_object(contact.report), None
     if contact.release != installing.release() and not host.removed_at:
         fault = f"it runs accessctl {contact.release}, and the server {installing.release()}"

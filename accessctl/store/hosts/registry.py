@@ -1,11 +1,12 @@
 """Queries on the server's list of hosts."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from accessctl.store.host_schema import host_doors, hosts
 
@@ -22,8 +23,8 @@ class Host:
     """When the removed host said that it had wiped its copy."""
     verifier: str | None = field(default=None, repr=False)
     """Of its password. None once it can no longer log in, even to be told that it was removed."""
-    has_joined: bool = field(default=False, compare=False)
-    """Whether any of its events has come."""
+    heard_at: datetime | None = field(default=None, compare=False)
+    """Its last contact, to within some minutes. It outlasts the schema ``link``, which has the exact time."""
 
 
 def all_hosts(connection: Connection) -> list[Host]:
@@ -41,7 +42,7 @@ def all_hosts(connection: Connection) -> list[Host]:
             r.removed_at,
             r.wiped_at,
             r.verifier or None,
-            bool(r.received),
+            r.heard_at,
         )
         for r in rows
     ]
@@ -50,7 +51,7 @@ def all_hosts(connection: Connection) -> list[Host]:
 def put(connection: Connection, host: Host) -> None:
     """Its doors are taken from any other host."""
     values: dict[str, Any] = {
-        name: getattr(host, name) for name in ("name", "added_at", "removed_at", "wiped_at")
+        name: getattr(host, name) for name in ("name", "added_at", "removed_at", "wiped_at", "heard_at")
     }
     values["verifier"] = host.verifier or ""
     if not connection.execute(hosts.update().where(hosts.c.id == host.id).values(values)).rowcount:
@@ -60,3 +61,8 @@ def put(connection: Connection, host: Host) -> None:
     )
     for door in host.doors:
         connection.execute(host_doors.insert().values(door=door, host_id=host.id))
+
+
+def note_heard(connection: Connection, times: Mapping[str, datetime]) -> None:
+    rows = [{"host": host_id, "heard_at": time} for host_id, time in times.items()]
+    connection.execute(hosts.update().where(hosts.c.id == bindparam("host")), rows)
