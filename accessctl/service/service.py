@@ -31,7 +31,7 @@ from accessctl.service.trainer import Trainer
 from accessctl.service.worker import Worker
 from accessctl.site import log
 from accessctl.site.doors import clock, profiles, relock
-from accessctl.site.hosts import status
+from accessctl.site.hosts import joining, status
 from accessctl.site.models.gallery import LiveGallery
 from accessctl.site.people import rules
 from accessctl.site.site import Site
@@ -162,6 +162,7 @@ class Service:
         )
 
     def _prepare_site(self) -> None:
+        joining.check_not_stray(self.site)
         clock.check_timekeeping(self.site)
         self._followed_to = log.newest_number(self.site)
         relock.remember_settings(self.site)

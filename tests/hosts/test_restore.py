@@ -1,15 +1,19 @@
 """A server that goes back in time, or is replaced, and a host that does."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
 from accessctl.actor import COMMAND_LINE
+from accessctl.errors import UserError
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
+from accessctl.service.service import Service
 from accessctl.site.doors import modes
 from accessctl.site.hosts import registry, standing, status
 from accessctl.site.people import people
+from accessctl.site.site import Site
 from accessctl.site.upkeep import backup, restore
 from accessctl.store.hosts import installing
 from tests.rigs.postgres import OWNER, name_in
@@ -141,3 +145,71 @@ def test_a_host_that_is_cut_off_is_still_warned_of_once_its_contacts_are_lost(bu
     modes.set_mode(building.site, COMMAND_LINE, None, Mode.LOCKDOWN)
     (overdue,) = standing.overdue_after_delivery(building.site)
     assert (overdue.host.id, overdue.last_contact, standing.state_of(overdue)) == (host.id, heard, "silent")
+
+
+@pytest.mark.parametrize("has_run", [False, True])
+def test_a_new_machine_does_not_lift_a_suspension_at_its_hosts_doors(building, host, tmp_path, has_run):
+    ann = building.person("Ann")
+    backup.back_up(building.site, COMMAND_LINE, tmp_path / "backup.zip")
+    people.change(building.site, COMMAND_LINE, ann, suspended=True)
+    building.settle()
+    lose_the_server(building)
+    shutil.rmtree(building.site.folder)
+    building.site = building.enter_context(closing(Site(building.site.folder)))
+    building.site.config_file.write_text(f'database = "{building.url}"')
+    if has_run:
+        building.person("Somebody on trial")
+    remarks = restore.restore(building.site, COMMAND_LINE, tmp_path / "backup.zip").remarks
+    host.restart()
+    building.settle()
+    assert host.answer(ann) == Refusal.LOCKDOWN
+    assert any("door hosts are as they were in the backup: lab." in remark for remark in remarks)
+
+
+def test_going_back_to_sqlite_names_the_hosts_that_were_not_removed(building, host, tmp_path):
+    registry.remove(building.site, COMMAND_LINE, building.add_host("shop").id)
+    backup.back_up(building.site, COMMAND_LINE, tmp_path / "backup.zip")
+    with closing(Site(tmp_path / "alone")) as alone:
+        remarks = restore.restore(alone, COMMAND_LINE, tmp_path / "backup.zip").remarks
+    assert any("from a site on SQLite: lab." in remark for remark in remarks)
+
+
+def test_a_hosts_own_backup_admits_nobody_until_the_server_has_checked_it(building, host, tmp_path):
+    ann, bob = building.person("Ann"), building.person("Bob")
+    building.settle()
+    backup.back_up(host.site, COMMAND_LINE, file := tmp_path / "host.zip")
+    people.change(building.site, COMMAND_LINE, ann, suspended=True)
+    building.settle()
+    with pytest.raises(UserError, match="copy is sound"):
+        restore.restore(host.site, COMMAND_LINE, file)
+    host.restart()
+    host.site.storage.remove_file()
+    assert not restore.restore(host.site, COMMAND_LINE, file).locked_down
+    assert host.answer(ann) == Refusal.CUT_OFF
+    building.settle()
+    assert (host.answer(ann), host.answer(bob)) == (Refusal.SUSPENDED, "allowed")
+
+
+def test_no_backup_makes_a_copy_a_site_or_brings_a_wiped_one_back(building, host, tmp_path):
+    backup.back_up(host.site, COMMAND_LINE, of_host := tmp_path / "host.zip")
+    backup.back_up(building.site, COMMAND_LINE, of_server := tmp_path / "server.zip")
+    with closing(Site(tmp_path / "new")) as new, pytest.raises(UserError, match="is of a door host"):
+        restore.restore(new, COMMAND_LINE, of_host)
+    with pytest.raises(UserError, match="not its own"):
+        restore.restore(host.site, COMMAND_LINE, of_server)
+    registry.remove(building.site, COMMAND_LINE, host.id)
+    host.await_fault("was removed")
+    with pytest.raises(UserError, match="was removed"):
+        restore.restore(host.site, COMMAND_LINE, of_host)
+
+
+def test_a_host_that_has_lost_its_membership_does_not_run_as_a_site_and_can_join_again(building, host):
+    ann = building.person("Ann")
+    building.settle()
+    host.site.membership_file.unlink()
+    host.restart()
+    with pytest.raises(UserError, match="door host's copy"), Service(host.site):
+        pass
+    host.join(registry.new_code(building.site, COMMAND_LINE, host.id))
+    building.settle()
+    assert host.answer(ann) == "allowed"

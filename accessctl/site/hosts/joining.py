@@ -54,6 +54,15 @@ def check(site: Site) -> None:
     _try(site, joined)
 
 
+def check_not_stray(site: Site) -> None:
+    """Run as a site of its own, a copy would admit its people for ever, and offer anybody to be its admin."""
+    if not site.is_host and _holds_copy(site):
+        raise UserError(
+            f"The records here are a door host's copy, but {site.membership_file} is missing. "
+            f"Join with a new code or, for a site of its own, delete {site.gallery_folder}."
+        )
+
+
 def count_unsent(site: Site) -> int:
     """At most this many events are not in the server's log. Those of the last minute may count wrongly."""
     with site.db.read() as connection:
@@ -129,8 +138,13 @@ def _try(site: Site, joined: Membership) -> None:
             raise UserError(fault)
 
 
+def _holds_copy(site: Site) -> bool:
+    with site.db.read() as connection:
+        return facts.get(connection, HOST_ID) is not None
+
+
 def _check_empty(site: Site) -> None:
-    if site.is_host:
+    if site.is_host or _holds_copy(site):
         return
     with site.db.read() as connection:
         if people.count(connection) or passes.count(connection) or admins.everybody(connection):

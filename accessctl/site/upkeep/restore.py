@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from accessctl.actor import Actor, Role
 from accessctl.errors import StoreError, UserError
 from accessctl.published import NETWORKS
 from accessctl.site import audit
-from accessctl.site.hosts import registry
+from accessctl.site.hosts import registry, restoring
 from accessctl.site.invitations import upkeep as invitations
 from accessctl.site.models import networks
 from accessctl.site.people import erasure
@@ -47,6 +49,8 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
         backed_up_doors = configs.doors_of(scratch / archive.CONFIG)
         erased = erasure.erased_ids(site.gallery_folder) | erasure.erased_ids(scratch)
         with closing(_open_sound(scratch / archive.DATABASE, source)) as restored:
+            with restored.read() as connection:
+                restoring.check_fits(site, connection)
             erasure.purge(restored, actor, erased, "again, in a backup that was restored")
             live = _retire_server_data(site, result) if site.database_url else _retire_file(site, result)
             with restored.write() as connection:
@@ -57,6 +61,7 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
                 carry_over.end_sessions(connection)
                 revoked_links = invitations.keep_closed(connection, kept.open_invitations, erased)
                 alert_channels.skip_to_end(connection)
+                of_hosts = _settle_hosts(site, connection, kept, erased)
                 result.locked_down = bool(kept.unread)
                 if result.locked_down:
                     hosted = {door for host in hosts.all_hosts(connection) for door in host.doors}
@@ -69,6 +74,7 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
         result.remarks = _remarks_on(kept) + configs.settle(
             site, scratch / archive.CONFIG, kept.is_other_site
         )
+        result.remarks += of_hosts
         if revoked_links:
             result.remarks.append(f"Invitations that may have been used since were revoked: {revoked_links}.")
         if archive.is_from_server(scratch) and not site.database_url:
@@ -83,6 +89,17 @@ def restore(site: Site, actor: Actor, source: Path) -> Restored:
         _install(site, scratch, result.schema_aside)
         registry.prepare(site)
     return result
+
+
+def _settle_hosts(site: Site, restored: Connection, kept: Salvage, erased: set[str]) -> list[str]:
+    """Gives remarks."""
+    if site.is_host:
+        kept.unread.clear()  # The server has all of that, and only the server could lift a lockdown.
+        return [restoring.distrust_copy(restored)]
+    revived = restoring.revived(restored, kept.known_hosts, erased)
+    for door_id in (door for host in revived for door in host.doors):
+        salvage.lock_down(restored, door_id)
+    return restoring.remarks_on(site, restored, revived)
 
 
 def _open_sound(path: Path, source: Path) -> Database:

@@ -50,6 +50,8 @@ class Salvage:
     """The live database is not the one that was backed up, as on a new machine."""
     open_invitations: set[str] = field(default_factory=set)
     """The ids of the links that are known to be unused."""
+    known_hosts: set[str] = field(default_factory=set)
+    """The ids of the door hosts that stay as they are now."""
     rejoined: int = 0
     """How many people are back in a group that they had left."""
 
@@ -82,7 +84,7 @@ def carry_over_withdrawals(live: Database | None, restored: Connection) -> Salva
             lock_down(restored, row["id"])
     if not result.is_other_site and (alarms := _read(live, ALARMS)) is not None:
         carry_over.replace_rows(restored, ALARMS, alarms)
-    _keep_hosts(live, restored)
+    result.known_hosts = _keep_hosts(live, restored)
     invited = _read(live, invitations) or ()
     result.open_invitations = {row["id"] for row in invited if row["state"] == State.OPEN}
     carry_over.keep_declined(restored, invited)
@@ -99,12 +101,15 @@ def lock_down(restored: Connection, door_id: str) -> None:
     doors.put(restored, replace(doors.get(restored, door_id), mode=Mode.LOCKDOWN))
 
 
-def _keep_hosts(live: Database | None, restored: Connection) -> None:
+def _keep_hosts(live: Database | None, restored: Connection) -> set[str]:
     """They stay as they are now, but how much of their events the server has received is the backup's."""
-    if live and _read(live, hosts) is not None and _read(live, host_doors) is not None:
-        with live.read() as connection:
-            for host in registry.all_hosts(connection):
-                registry.put(restored, host)
+    if not live or _read(live, hosts) is None or _read(live, host_doors) is None:
+        return set()
+    with live.read() as connection:
+        known = registry.all_hosts(connection)
+    for host in known:
+        registry.put(restored, host)
+    return {host.id for host in known}
 
 
 def _read(live: Database | None, table: Table, row_id: str | None = None) -> Rows | None:
