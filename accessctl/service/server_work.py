@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from accessctl.config.terms import Terms
+from accessctl.errors import StoreError
 from accessctl.service.alarms import Alarms
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.worker import Worker
@@ -25,6 +26,9 @@ class ServerWork:
     ) -> None:
         self._site, self._alarms, self._loader, self._publish = site, alarms, loader, publish
         self._serving_since: float | None = None
+        self._unreachable_at = -math.inf
+        """When the database last failed. No host could be heard then, so each gets its grace afresh."""
+        self._silent: set[str] = set()
         self._published: Terms | None = None
         self._alarmed: set[str] = set()
         self._stuck_since: dict[tuple[str, int], float] = {}
@@ -52,6 +56,13 @@ class ServerWork:
                 return
 
     def _look_after(self) -> None:
+        try:
+            self._serve()
+        except StoreError:
+            self._unreachable_at = time.monotonic()
+            raise
+
+    def _serve(self) -> None:
         if not registry.all_hosts(self._site):
             return
         if self._serving_since is None or not registry.is_prepared(self._site):
@@ -60,7 +71,7 @@ class ServerWork:
         registry.tidy(self._site)
         statuses = status.of_hosts(self._site)
         status.remember_contacts(self._site, statuses)
-        self._raise_alarms(statuses, time.monotonic() - self._serving_since)
+        self._raise_alarms(statuses, time.monotonic() - max(self._serving_since, self._unreachable_at))
         self._publish_terms()
 
     def _publish_terms(self) -> None:
@@ -74,19 +85,24 @@ class ServerWork:
         members = [one for one in statuses if not one.host.removed_at]
         behind = [(one.host.id, one.revision) for one in members if one.is_connected and not one.is_current]
         self._stuck_since = {key: self._stuck_since.get(key, time.monotonic()) for key in behind}
-        faults = {f"host {one.host.name}": self._fault_of(one, serving_for) for one in members}
+        self._silent = {one.host.id for one in members if self._is_silent(one, serving_for)}
+        faults = {f"host {one.host.name}": self._fault_of(one) for one in members}
         for name in self._alarmed | faults.keys():
             self._alarms.set(None, name, faults.get(name))
         self._alarmed = set(faults)
 
-    def _fault_of(self, one: HostStatus, serving_for: float) -> str | None:
+    def _is_silent(self, one: HostStatus, serving_for: float) -> bool:
+        silence = math.inf if one.silent_seconds is None else one.silent_seconds
+        return (silence if one.host.id in self._silent else min(silence, serving_for)) > status.GRACE_SECONDS
+
+    def _fault_of(self, one: HostStatus) -> str | None:
         """A host that has never joined is not at fault."""
-        name, silence = one.host.name, one.silent_seconds
+        name = one.host.name
         if one.fault:
             return f"the host {name} gets no changes: {one.fault}"
         if one.last_contact is None:
             return None
-        if min(math.inf if silence is None else silence, serving_for) > status.GRACE_SECONDS:
+        if one.host.id in self._silent:
             since = times.in_words(one.last_contact, self._site.zone)
             return f"the host {name} has not been heard since {since}, so changes do not reach its doors"
         stuck_for = time.monotonic() - self._stuck_since.get((one.host.id, one.revision), math.inf)

@@ -1,5 +1,7 @@
 """Whole services at both ends: each way in at a host's door, and what each end does about an outage."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from accessctl.actor import COMMAND_LINE
@@ -8,11 +10,11 @@ from accessctl.cli.app import run
 from accessctl.errors import StoreError, UserError
 from accessctl.policy.decision import Refusal
 from accessctl.policy.records import Mode
-from accessctl.service import host_work
+from accessctl.service import host_work, server_work
 from accessctl.site.cards import cards
 from accessctl.site.doors import modes
 from accessctl.site.enrollment.folders import enroll_many
-from accessctl.site.hosts import status, terms
+from accessctl.site.hosts import registry, status, terms
 from accessctl.site.passes import passes
 from accessctl.site.people import erasure, pins
 from accessctl.site.sources import Source
@@ -20,6 +22,7 @@ from accessctl.store.events import Kind
 from accessctl.store.hosts import copy
 from accessctl.store.passes import PassKind
 from tests.faces import photo_path
+from tests.hosts.live import fall_silent
 from tests.rigs.card_door import KEY, answer_to, await_readers, reader_at
 from tests.rigs.doorway import STILLS, Doorway
 from tests.support import wait_until
@@ -74,6 +77,28 @@ def test_both_ends_raise_an_alarm_in_an_outage_and_clear_it_afterwards(building,
     names = (host_work.CUT_OFF, host_work.SERVER)
     wait_until(lambda: not any(map(host.service.alarm, names)) and not server.alarm("host lab"))
     wait_until(lambda: any("only the exit button works" in event.reason for event in building.log("lab")))
+
+
+def test_hosts_get_time_to_come_back_after_the_database_was_away(building, host, monkeypatch):
+    def away(site):
+        raise StoreError("The database is away.")
+
+    def look_at(seconds):
+        monkeypatch.setattr(server_work, "time", SimpleNamespace(monotonic=lambda: seconds))
+        work._look_after()
+        return sorted(name for name, message in raised.items() if message)
+
+    raised, shop = {}, building.add_host("shop")
+    alarms = SimpleNamespace(set=lambda door, name, message: raised.update({name: message}))
+    work = server_work.ServerWork(building.site, alarms, SimpleNamespace(loaded=None), print)
+    building.settle()
+    fall_silent(building, host)
+    assert (look_at(0), look_at(100)) == ([], ["host lab"])
+    fall_silent(building, shop)
+    with monkeypatch.context() as outage, pytest.raises(StoreError):
+        outage.setattr(registry, "all_hosts", away)
+        look_at(200)
+    assert (look_at(201), look_at(300)) == (["host lab"], ["host lab", "host shop"])
 
 
 def test_the_server_notices_a_host_that_answers_but_stores_nothing(building, host, monkeypatch):
