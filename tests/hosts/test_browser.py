@@ -70,6 +70,7 @@ def test_an_admin_adds_watches_locks_down_and_removes_hosts(building):
             registry.add(building.site, COMMAND_LINE, f"host-{first}", rooms)
         page.reload()
         check(page, "many-doors")
+        expect(page.locator("#door-list li").first).to_contain_text("Lockdown pending")
         agree(page, page.get_by_role("button", name="The same people as at every door"))
         expect(page.locator("#new-doors")).to_have_count(0)
         page.get_by_label("Find a door or a host").fill("wet")

@@ -35,7 +35,9 @@ def show() -> str:
 
     return render_template(
         "dashboard.html",
-        doors=sorted(seen.doors, key=is_calm) if len(seen.doors) > _MAX_CARDS else seen.doors,
+        doors=sorted(seen.doors, key=lambda door: (not door.mode_pending, is_calm(door)))
+        if len(seen.doors) > _MAX_CARDS
+        else seen.doors,
         max_cards=_MAX_CARDS,
         alarms=seen.alarms,
         new_doors=[door for door, answer in rules.sharing(site).items() if answer is None],
