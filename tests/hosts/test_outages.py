@@ -9,7 +9,8 @@ import time_machine
 from accessctl.hardware import timekeeping
 from accessctl.policy.decision import Refusal
 from accessctl.policy.request import Way
-from accessctl.site.hosts import lease
+from accessctl.site.hosts import lease, pictures, standing
+from accessctl.site.hosts.link import Link
 from accessctl.store.hosts import client
 
 HOUR = 3600
@@ -123,3 +124,20 @@ def test_a_server_that_never_answers_is_given_up(building, host, monkeypatch):
         host.await_fault("cannot be used")
     host.network.heal()
     building.settle()
+
+
+def test_setting_the_servers_clock_back_makes_nothing_old_look_fresh(building, host):
+    def set_back(table):
+        with building.site.db.write() as connection:
+            connection.exec_driver_sql(f"UPDATE link.{table} SET time = time + interval '1 hour'")
+
+    host.link.close()
+    host.link = Link(host.site, dict, lambda *how: (b"jpeg", {}))
+    host.step_until(lambda: pictures.latest(building.site, "lab"))
+    building.person("Ann")
+    set_back("history")
+    assert standing.is_overdue(building.status_of(host))
+    set_back("contacts")
+    assert standing.state_of(building.status_of(host)) == "silent"
+    set_back("pictures")
+    assert pictures.latest(building.site, "lab") is None

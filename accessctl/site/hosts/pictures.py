@@ -37,6 +37,6 @@ def latest(site: Site, door: str, full: bool = False, prompt: str = "") -> Pictu
             raise NotFoundError("No host has that door.")
         with site.db.write() as connection:
             exchange.watch(connection, host.id, door, full, prompt, WATCH_SECONDS)
-    if stored is None or stored.age > MAX_AGE:
+    if stored is None or abs(stored.age) > MAX_AGE:
         return None
     return Picture(stored.jpeg, json_object(stored.scene), stored.number, stored.age)

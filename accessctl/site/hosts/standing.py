@@ -124,4 +124,4 @@ def _is_on_its_way(found: HostStatus) -> bool:
         return False
     # All three are by the database's clock, which may not be this machine's.
     age = (found.last_contact - found.behind_since).total_seconds() + (found.silent_seconds or 0)
-    return age < DELIVERY_SECONDS
+    return abs(age) < DELIVERY_SECONDS

@@ -86,7 +86,7 @@ def _status(host: Host, contact: Contact | None) -> HostStatus:
     return HostStatus(
         host,
         contact.time,
-        max(contact.silent_seconds, 0),
+        abs(contact.silent_seconds),  # A contact from before the clock was set back is not a fresh one.
         contact.revision or 0,
         contact.behind_since is None,
         contact.behind_since,
