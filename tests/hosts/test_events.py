@@ -1,7 +1,9 @@
 """Events on their way from a host to the server, and orders and pictures on theirs."""
 
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -14,12 +16,13 @@ from accessctl.policy.request import Way
 from accessctl.site import log
 from accessctl.site.cards import unknown
 from accessctl.site.doors import alarms, decisions, remote
-from accessctl.site.hosts import intake, orders, pictures, registry, sending
+from accessctl.site.hosts import intake, joining, orders, pictures, registry, sending
 from accessctl.site.hosts.entries import Entry
 from accessctl.site.hosts.link import Link
 from accessctl.site.log import Event, Kind, Outcome, Relay
 from accessctl.site.people import erasure, people, rules
-from accessctl.store import events
+from accessctl.site.reports import counting
+from accessctl.store import events, summary
 from accessctl.store.hosts import exchange
 from accessctl.store.schema import events as event_table
 from tests.support import wait_until
@@ -236,3 +239,43 @@ def test_pictures_are_sent_only_while_somebody_watches(building, host, monkeypat
     host.restart()
     host.link = Link(host.site, picture=lambda *_: pytest.fail("nobody is watching"))
     building.settle()
+
+
+def test_an_erasure_leaves_no_picture_at_a_server_whose_service_is_stopped(building, host):
+    ann = building.person("Ann")
+    host.link.close()
+    host.link = Link(host.site, dict, lambda *how: (b"Ann at the door", {}))
+    host.step_until(lambda: pictures.latest(building.site, "lab"))
+    host.link.close()
+    with closing(joining.connect(host.site, joining.membership(host.site))) as client:
+        client.hello()
+        received, erasures = client.report("", {})["received"], client.changes("")["erasures"]
+        erasure.erase(building.site, COMMAND_LINE, ann)
+        assert not client.deliver(received, "last", erasures, "a batch with Ann's picture")
+    with building.site.db.read() as connection:
+        assert (exchange.picture(connection, "lab", False), exchange.waiting_bytes(connection)) == (
+            None,
+            None,
+        )
+
+
+def test_an_order_does_not_come_due_again_after_the_servers_clock_is_set_back(building, host):
+    with building.site.db.write() as connection:
+        exchange.add_order(connection, "order", host.id, "lab", "an admin", 5)
+        connection.exec_driver_sql(
+            "UPDATE link.orders SET during = tstzrange(lower(during) + '1 hour', upper(during) + '1 hour')"
+        )
+        exchange.add_order(connection, "fresh", host.id, "lab", "an admin", 60)
+    registry.tidy(building.site)
+    with building.site.db.read() as connection:
+        assert [exchange.is_waiting(connection, order) for order in ("order", "fresh")] == [False, True]
+
+
+def test_a_long_reason_does_not_stop_the_reports(building, host):
+    ann, chance = building.person("Ann"), random.Random(0)
+    building.settle()
+    host.ask(ann, is_verified=False, reason="".join(chr(chance.randrange(2**16, 2**20)) for _ in range(2000)))
+    building.settle()
+    counting.catch_up(building.site)
+    with building.site.db.read() as connection:
+        assert summary.state(connection).counted_to == log.newest_number(building.site)

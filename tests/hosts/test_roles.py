@@ -139,7 +139,7 @@ def test_entries_that_cannot_be_read_stop_no_others(building, thief):
     bad = ["", "{", "[" * 5000, entry("lab", score=float("nan")), entry("lab", face_size=10**30)]
     odd = entry("lab", time="0001-01-01T00:00:00+14:00", reason="\0" + "x" * 9000, person_id="nobody")
     taken, complaint = deliver(building, thief, *bad, odd)
-    assert (taken.time.date(), len(taken.reason), taken.person_id) == (datetime.now(UTC).date(), 1000, None)
+    assert (taken.time.date(), len(taken.reason), taken.person_id) == (datetime.now(UTC).date(), 600, None)
     assert complaint.reason == "the host lab sent entries that could not be read: 5"
     with pytest.raises(psycopg.errors.CheckViolation):
         deliver(building, thief, "x" * 8_000_001)
@@ -164,7 +164,8 @@ def test_a_transaction_that_it_leaves_open_holds_up_nobody(building, host, thief
     pictures.latest(building.site, "lab")
     host.link.close()
     thief.execute("BEGIN")
-    thief.call("deliver(%s, 'b', 'c', 'd')", thief.call("report('', '{}')")["received"])
+    after, erasures = thief.call("report('', '{}')")["received"], thief.call("changes('')")["erasures"]
+    assert thief.call("deliver(%s, 'b', %s, 'd')", after, erasures)
     thief.call("show('lab', false, 'picture', '{}')")
     thief.execute("ALTER ROLE CURRENT_USER PASSWORD 'mine'")
     people.change(building.site, COMMAND_LINE, ann, suspended=True)

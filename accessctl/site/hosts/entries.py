@@ -13,7 +13,8 @@ from accessctl.store.hosts.registry import Host
 MAX_ENTRIES = 300
 """In one batch."""
 MAX_PORTRAIT_BYTES = 500_000
-MAX_TEXT_LENGTH = 1000
+MAX_TEXT_LENGTH = 600
+"""Reports index a refusal's reason, and PostgreSQL indexes at most 2,704 bytes."""
 
 _REQUESTS = (*CREDENTIALS, Kind.EXIT, Kind.REMOTE, Kind.HOLD_OPEN)
 _OUTCOMES = {Kind.ALARM: (Outcome.ALARM, Outcome.NOTICE), Kind.HOLD_OPEN: (Outcome.REFUSED, Outcome.NOTICE)}

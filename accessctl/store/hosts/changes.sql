@@ -65,12 +65,15 @@ BEGIN
 END $$;
 
 -- A waiting batch may hold the erased person's picture. Its host sends it again without.
+-- So may a live view, which stays for as long as no service runs to clear it.
 CREATE FUNCTION link.note_erasure() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF current_setting('link.erasing', true) IS DISTINCT FROM 'yes' THEN
         PERFORM link.revise(), set_config('link.erasing', 'yes', true);
         UPDATE link.state SET erasures = DEFAULT;
         DELETE FROM link.mailboxes;
+        DELETE FROM link.pictures
+        WHERE ctid = ANY (ARRAY(SELECT ctid FROM link.pictures FOR UPDATE SKIP LOCKED));
     END IF;
     RETURN NULL;
 END $$;

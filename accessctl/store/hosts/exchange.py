@@ -13,7 +13,8 @@ from sqlalchemy import Connection, CursorResult, text
 _STALE = {
     "watches": "NOT during @> clock_timestamp()",
     "pictures": "(door, is_full) NOT IN (SELECT door, is_full FROM link.watches)",
-    "orders": "upper(during) < now() - interval '1 minute'",
+    # After the clock is set back, an order that nobody withdrew would come due again.
+    "orders": "upper(during) < now() - interval '1 minute' OR lower(during) > clock_timestamp()",
     # A host that is further behind checks its whole copy.
     "history": "revision < (SELECT revision - 10000 FROM link.state)",
     "changed": "revision < (SELECT min(revision) FROM link.history)",

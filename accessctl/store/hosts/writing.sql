@@ -120,7 +120,8 @@ BEGIN
     );
 END $$;
 
--- False while the last batch is still waiting, or if this one does not follow on from it.
+-- False while the last batch is still waiting, if this one does not follow on from it, or if its host has
+-- an erasure to carry out first.
 CREATE FUNCTION link.deliver(after text, last text, erasures text, batch text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
@@ -129,6 +130,7 @@ BEGIN
     INSERT INTO link.mailboxes
     SELECT host, deliver.after, deliver.last, deliver.erasures, deliver.batch FROM public.hosts
     WHERE id = host AND received IS NOT DISTINCT FROM deliver.after
+        AND deliver.erasures = (SELECT state.erasures FROM link.state)
     ON CONFLICT DO NOTHING;
     RETURN FOUND;
 END $$;
