@@ -28,7 +28,7 @@ class ScratchHost(Host):
             self.orders.append(verb)
             self.running = False
         if verb == "restart":
-            self.accessctl("door", "list")  # Like the service, it brings the database up to date.
+            self.accessctl("log")  # Like the service, it brings the database up to date.
             while self.meanwhile:
                 self.accessctl(*self.meanwhile.pop(0))
             if any(self.programs.glob("current/lib/*/site-packages/accessctl/crashes")):

@@ -56,16 +56,16 @@ def test_erasure_leaves_no_number_not_even_from_the_tap_that_enrolled_it(site):
     assert all(number.encode() in data for number in numbers.values())
 
 
-def test_a_roster_that_adds_an_erased_person_again_revives_no_lost_or_banned_card(site, tmp_path):
-    roster = "Name,Fob\nAnn,900000111;900000222\nBo,900000333"
-    apply(site, roster)
+def test_a_roster_that_gives_an_erased_persons_cards_to_others_revives_no_lost_or_banned_one(site, tmp_path):
+    roster = "Name,Fob\n{},900000111;900000222\n{},900000333"
+    apply(site, roster.format("Ann", "Bo"))
     backup.back_up(site, COMMAND_LINE, saved := tmp_path / "saved.zip")
     cards.revoke(site, COMMAND_LINE, cards.find(site, "900000111").id)
     people.change(site, COMMAND_LINE, people.named(site, "Bo").id, suspended=True)
     erasure.erase(site, COMMAND_LINE, *(person.id for person in people.everybody(site)))
     assert b"900000111" not in on_disk(site)
     for _ in ("as it is", "restored"):
-        assert "The card …111 was revoked" in apply(site, roster).notes[0]
+        assert "The card …111 was revoked" in apply(site, roster.format("Anna", "Bob")).notes[0]
         assert [card.number for card in cards.held(site, COMMAND_LINE)] == ["900000222"]
         restore(site, COMMAND_LINE, saved)
 
