@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,28 +13,39 @@ from accessctl.recognition.embedding import Embedding
 from accessctl.recognition.features.pixels import Floats
 from accessctl.site.sources import in_parallel
 from accessctl.training.perceptron import fit_perceptron
-from accessctl.training.samples import Sample, originals_of, with_dressed_copies
+from accessctl.training.samples import Sample, copies_to_restore
 from accessctl.training.subspaces import scatter, shrunk
 from accessctl.vision.face import Face
 
-_UNITS, _PASSES, _DECAY = 256, 5, 0.3
+_UNITS, _PASSES, _DECAY = 768, 8, 0.3
 _INPUT_SPREAD = 0.3
 _SHIFT_SCALE, _DISTANCE_SCALE = 11, 8  # The trainer's steps suit answers of about this size.
 _SHRINKAGE = 0.1
 
+_Described = tuple[Floats, Floats, int]
+"""As a door would describe a face: its embedding, its overview, and the occlusion that it seems to have."""
+
 
 def fit_adaptation(embedding: Embedding, descriptor: Descriptor, samples: Sequence[Sample]) -> Adaptation:
-    """Each sample is described as a door would describe it, with the occlusion that it seems to have."""
-    samples = with_dressed_copies(samples, photos_a_person=2)
+    """It learns from the untouched samples, and from copies of them that it makes itself."""
 
-    def described(sample: Sample) -> tuple[Floats, Floats, int]:
+    def described(sample: Sample) -> _Described:
         face = Face(sample.image, sample.landmarks)
         look, occlusion = descriptor.inspect(face)
         return embedding(face.image, look.landmarks), look.overview(occlusion), WIDEST.get(occlusion, 0)
 
-    vectors, overviews, kinds = map(np.array, zip(*in_parallel(described, samples), strict=True))
+    def with_copies(original: Sample) -> list[_Described]:
+        return [described(sample) for sample in (original, *copies_to_restore(original))]
+
+    return _fitted(list(in_parallel(with_copies, (sample for sample in samples if sample.is_original))))
+
+
+def _fitted(photos: Sequence[Sequence[_Described]]) -> Adaptation:
+    """Each photo comes first as it is, and then in its copies."""
+    vectors, overviews, kinds = map(np.array, zip(*chain(*photos), strict=True))
+    counts = [len(own) for own in photos]
     means = np.array([vectors[kinds == kind].mean(axis=0) for kind in WIDEST.values()])
-    originals, centred = originals_of(samples), vectors - means[kinds]
+    originals, centred = np.repeat(np.cumsum(counts) - counts, counts), vectors - means[kinds]
     shifts = centred - (vectors[originals] - means[0])
 
     inputs = np.hstack([centred, overviews])

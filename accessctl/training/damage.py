@@ -28,7 +28,7 @@ def with_damage_network(descriptor: Descriptor, samples: Sequence[Sample]) -> De
         look, occlusion = descriptor.inspect(Face(sample.image, sample.landmarks))
         return look.overview(occlusion), descriptor.blocks(look)[0]
 
-    samples = with_dressed_copies(samples, photos_a_person=1)
+    samples = with_dressed_copies(samples)
     overviews, blocks = map(np.array, zip(*in_parallel(described, samples), strict=True))
     distances = np.square(blocks - blocks[originals_of(samples)]).sum(axis=2)
     damage = np.array([own[CLEAR[s.occlusion]].mean() for own, s in zip(distances, samples, strict=True)])

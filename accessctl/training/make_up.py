@@ -54,5 +54,22 @@ def draw_false_features(face: Face, rng: Generator) -> Image:
     return canvas.picture()
 
 
+def draw_whiskers(face: Face, rng: Generator) -> Image:
+    """Any of thick brows, a beard on the chin, and a dab of colour on the nose."""
+    canvas, (has_brows, has_beard, has_dab) = Canvas(face), rng.random(3) < 0.7
+    hair = rng.uniform(15, 140) * gain(rng.uniform(0.1, 0.5) * noise(rng, 60))
+    if has_brows:
+        x, y, width, height = rng.uniform((0.36, 0.27, 0.05, 0.01), (0.4, 0.32, 0.1, 0.035))
+        brow = ellipse(x, y, width, height, rng.uniform(0.1, 0.6))
+        canvas.paint(hair, np.maximum(brow, brow[:, ::-1]))
+    if has_beard:
+        canvas.paint(hair, ellipse(0.5, *rng.uniform((0.72, 0.06, 0.05, 0.1), (0.85, 0.26, 0.14, 0.6))))
+    if has_dab:
+        canvas.paint(
+            rng.uniform(20, 240, 3), ellipse(0.5, *rng.uniform((0.46, 0.02, 0.02), (0.55, 0.07, 0.06)))
+        )
+    return canvas.picture()
+
+
 def _soft(layer: Layer) -> Layer:
     return cast(Layer, cv2.GaussianBlur(layer, (0, 0), 0.8))

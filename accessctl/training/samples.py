@@ -11,7 +11,7 @@ from numpy.random import Generator
 from accessctl.recognition.match import Occlusion
 from accessctl.training.cameras import reshoot
 from accessctl.training.inventions import draw_invention
-from accessctl.training.make_up import draw_false_features, draw_make_up
+from accessctl.training.make_up import draw_false_features, draw_make_up, draw_whiskers
 from accessctl.training.marks import draw_marks
 from accessctl.training.outfits import ADAPTATION_OUTFITS
 from accessctl.training.surroundings import draw_surroundings
@@ -66,6 +66,20 @@ _COPIES = (
     (Occlusion.EYES, ((draw_sunglasses, 1), (draw_invention, 0.7), (reshoot, 0.6))),
 )
 
+_TO_RESTORE = (
+    *[(Occlusion.NONE, ((draw_glasses, 0.5), (draw_surroundings, 0.2), (reshoot, 1)))] * 3,
+    *[(Occlusion.NONE, ((reshoot, 0.4), (_draw_outfit, 1), (reshoot, 0.4)))] * 4,
+    *((Occlusion.NONE, recipe) for recipe in (_TRAITS, _MARKED, _INVENTED, _INVENTED)),
+    *(
+        (Occlusion.NONE, ((reshoot, 0.4), (draw, 1), (reshoot, 0.2)))
+        for draw in (draw_make_up, draw_false_features, draw_whiskers)
+    ),
+    (Occlusion.LOWER, _LOWER),
+    (Occlusion.EYES, _EYES),
+    (Occlusion.LOWER, ((reshoot, 0.5), (_draw_mask_or_scarf, 1), (draw_invention, 0.35), (reshoot, 0.3))),
+    (Occlusion.EYES, ((reshoot, 0.5), (draw_sunglasses, 1), (draw_invention, 0.35), (reshoot, 0.3))),
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -108,19 +122,26 @@ def samples_of(photo: Path, image: Image) -> list[Sample]:
     return [original, *filter(None, copies)]
 
 
-def with_dressed_copies(samples: Sequence[Sample], photos_a_person: int) -> list[Sample]:
-    """The samples of each person's first photos, and further copies of those in named outfits and make-up."""
-    first: dict[str, list[Sample]] = {}
+def with_dressed_copies(samples: Sequence[Sample]) -> list[Sample]:
+    """The samples of each person's first photo, and further copies of that in named outfits and make-up."""
+    first: dict[str, Sample] = {}
     for sample in samples:
-        if sample.is_original and len(own := first.setdefault(sample.person, [])) < photos_a_person:
-            own.append(sample)
-    originals = {sample.photo: sample for own in first.values() for sample in own}
+        if sample.is_original:
+            first.setdefault(sample.person, sample)
+    originals = {sample.photo: sample for sample in first.values()}
     dressed = (
         _altered(photo, Face(original.image, original.landmarks), copy, Occlusion.NONE, recipe)
         for photo, original in originals.items()
         for copy, recipe in enumerate(_DRESSED, len(_COPIES))
     )
     return [*(sample for sample in samples if sample.photo in originals), *filter(None, dressed)]
+
+
+def copies_to_restore(original: Sample) -> list[Sample]:
+    """Copies of an untouched sample, for a network's adaptation to learn from."""
+    face, first = Face(original.image, original.landmarks), len(_COPIES) + len(_DRESSED)
+    copies = (_altered(original.photo, face, copy, *made) for copy, made in enumerate(_TO_RESTORE, first))
+    return list(filter(None, copies))
 
 
 def originals_of(samples: Sequence[Sample]) -> list[int]:

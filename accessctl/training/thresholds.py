@@ -27,9 +27,9 @@ from accessctl.training.subspaces import means_by_label
 _EMBEDDING_SHARES = {Occlusion.NONE: 0.8, Occlusion.EYES: 0.8, Occlusion.LOWER: 0.9}
 """Behind a real mask the blocks know little, so they have less say."""
 
-_MARGIN = 0.05
-_NETWORK_MARGINS = {Occlusion.NONE: 0.04, Occlusion.EYES: 0.04, Occlusion.LOWER: 0.06}
-"""For people and outfits that the fit never saw. A network has rare look-alikes, above all in half a face."""
+_MARGIN = 0.07
+_NETWORK_MARGINS = {Occlusion.NONE: 0.06, Occlusion.EYES: 0.04, Occlusion.LOWER: 0.06}
+"""For people and outfits that the fit never saw. An outfit that both wear is held to the bare threshold."""
 
 _RISE = 0.15  # Standard deviations for each tenfold growth. The cohort does the rest.
 _COHORT_WEIGHT = 0.7
