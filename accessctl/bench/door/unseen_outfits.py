@@ -1,7 +1,7 @@
 """More things that a stranger may share with a member. Neither training nor calibration sees these drawings.
 
 They show how far the stranger test carries to kinds of outfit that it was not made for. Keep it so: an outfit
-that is used to fit or choose anything belongs in `accessctl.training.outfits`.
+that anything is fitted to belongs in `accessctl.training.outfits`.
 """
 
 from collections.abc import Mapping
@@ -68,6 +68,29 @@ def balaclava(face: Face, rng: Generator) -> Image:
     return canvas.picture()
 
 
+def stocking(face: Face, rng: Generator) -> Image:
+    """Sheer brown nylon over the whole head, denser towards its edges."""
+    canvas, head = Canvas(face), ellipse(0.5, 0.45, 0.36, 0.5)
+    canvas.paint(np.array([60.0, 85, 120]) * gain(0.1 * noise(rng, 90)), head * (0.4 + 3 * (X - 0.5) ** 2))
+    return canvas.picture()
+
+
+def sheet_mask(face: Face, rng: Generator) -> Image:
+    """The wet white cloth of skin care, with holes for the eyes and mouth."""
+    canvas, eye = Canvas(face), ellipse(0.38, 0.37, 0.07, 0.04)
+    holes = np.maximum.reduce([eye, eye[:, ::-1], ellipse(0.5, 0.65, 0.1, 0.04)])
+    canvas.paint(
+        WHITE * gain(0.04 * noise(rng, 25) - 0.15), 0.7 * ellipse(0.5, 0.47, 0.28, 0.35) * (1 - holes)
+    )
+    return canvas.picture()
+
+
+def beauty_filter(face: Face, rng: Generator) -> Image:
+    """Smooth, bright skin, as some webcams and phones make it."""
+    smooth = cv2.bilateralFilter(face.image, 9, 45, face.size * rng.uniform(0.04, 0.06))
+    return cast(Image, cv2.convertScaleAbs(smooth, alpha=1.1, beta=12))
+
+
 def cobweb(face: Face, rng: Generator) -> Image:
     """Close to the lens, and lit by the camera's own lamp."""
     canvas, (x, y) = Canvas(face), rng.uniform(0.2, 0.4, 2)
@@ -104,4 +127,7 @@ UNSEEN_OUTFITS: Mapping[str, Outfit] = {
     "double glazing": double_glazing,
     "interlacing": interlacing,
     "banding": banding,
+    "stocking": stocking,
+    "sheet mask": sheet_mask,
+    "beauty filter": beauty_filter,
 }
