@@ -19,7 +19,7 @@ _SHARE_OF_ROOM = 0.25
 
 
 def with_fallback_bands(model: Model, all_trials: Sequence[Trials]) -> Calibration:
-    """Each band is a quarter of the way down to the nearest stranger whom either method would have accepted."""
+    """Each band is a quarter of the way down to the nearest stranger whom either method would accept."""
     room = dict.fromkeys(OCCLUSION_NAMES, MAX_BAND / _SHARE_OF_ROOM)
     generous = replace(model, calibration=_with_bands(model.calibration, room))
     for trials in all_trials:
