@@ -85,7 +85,8 @@ def test_commands_reach_a_hosts_door_and_say_when_they_have_not(building, access
     assert (row["state"], row["unsent_events"], bool(row["behind_since"])) == ("silent", None, True)
 
 
-def test_doctor_at_the_server_names_each_hosts_trouble(building, accessctl):
+def test_doctor_at_the_server_names_each_hosts_trouble(building, accessctl, monkeypatch):
+    monkeypatch.setattr("accessctl.site.hosts.status.SILENT_SECONDS", 55)  # However slow this machine is.
     building.configure("[doors]\n")
     well, silent, confused = (building.add_host(name) for name in ("a", "b", "c"))
     building.settle()
@@ -95,10 +96,6 @@ def test_doctor_at_the_server_names_each_hosts_trouble(building, accessctl):
     alarm = {"door": "c", "name": "camera", "message": "no picture", "since": "2020-01-01T00:00Z"}
     report(building, confused, {"alarms": [alarm]})
     report(building, well, health | {"alarms": []})
-    with building.site.db.write() as connection:  # However slow this machine is.
-        connection.exec_driver_sql(
-            f"UPDATE link.contacts SET time = now() + interval '1 hour' WHERE host_id <> '{silent.id}'"
-        )
     found = findings(accessctl, building.site.folder)
     for start in (
         "ok hosts: in touch and up to date: 1 of 3",

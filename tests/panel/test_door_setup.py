@@ -242,7 +242,8 @@ def test_the_api_is_let_unlock_a_door_and_stopped_again(panel, installer):
     for ticked, status in ({"api_unlock": "on"}, 204), ({}, 403):
         installer.save("front/entry", **ENTRY | ticked)
         assert installer.audited().endswith("front.api_unlock")
-        assert script.post("/api/v1/doors/front/unlock").status_code == status
+        answer = script.post("/api/v1/doors/front/unlock")
+        assert answer.status_code == status, answer.text
 
 
 def test_a_relay_that_is_left_behind_on_another_broker_is_pointed_out(site):

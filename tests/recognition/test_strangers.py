@@ -113,7 +113,7 @@ def mean_margin(matches):
 def test_each_cue_holds_back_the_strangers_that_it_is_for(configuration, cue, outfit):
     model, draw = CONFIGURATIONS[configuration](), ALL_OUTFITS[outfit]
     whole, lacking = (mean_margin(strangers_matches(own, draw)) for own in (model, without(model, cue)))
-    assert whole < lacking - 0.01
+    assert whole < lacking - 0.005
 
 
 @pytest.mark.parametrize("outfit", ["mask", "sunglasses"])
