@@ -55,6 +55,11 @@ class Camera:
         trouble = self.trouble
         return f"camera {self.source.label}: {trouble}" if trouble else None
 
+    def await_frame(self, timeout: float) -> None:
+        """Wait until ``next_frame`` has one to give."""
+        with self._arrival:
+            self._arrival.wait_for(lambda: self._newest, timeout)
+
     def next_frame(self, timeout: float) -> Frame | None:
         """The newest frame. Each is given out once at most."""
         with self._arrival:

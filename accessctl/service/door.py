@@ -21,6 +21,7 @@ from accessctl.service import liveness
 from accessctl.service.alarms import Alarms
 from accessctl.service.card_readers import CardReaders
 from accessctl.service.controller import LockController
+from accessctl.service.cores import Cores
 from accessctl.service.door_status import DoorStatus as DoorStatus
 from accessctl.service.door_status import Heard
 from accessctl.service.factors import Factors, Shown
@@ -62,6 +63,7 @@ class Shared:
     publish: Callable[[Event], None]
     broker: "Broker | None"
     buses: Buses = field(default_factory=Buses)
+    cores: Cores = field(default_factory=Cores)
 
 
 class Door:
@@ -86,7 +88,7 @@ class Door:
         )
         self._memory = DoorMemory(site, door_id, self.watcher)
         self.lookout = Lookout(
-            settings, camera, self.watcher, self._conclude, self._can_judge, VisitTrace(door_id)
+            settings, camera, self.watcher, self._conclude, self._can_judge, VisitTrace(door_id), shared.cores
         )
         self.scanner = PassScanner(site, door_id, self.controller, self.lookout)
         self._coached = -math.inf, ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from accessctl.config.door import DoorSettings
 from accessctl.hardware.camera import Camera
+from accessctl.service.cores import Cores
 from accessctl.service.trace import VisitTrace
 from accessctl.vision.frame import Frame
 from accessctl.vision.health import PictureWatch
@@ -37,9 +38,10 @@ class Lookout:
         conclude: Callable[[Visitor, float], None],
         can_recognize: Callable[[], bool],
         trace: VisitTrace,
+        cores: Cores,
     ) -> None:
         """``conclude`` is given each visitor who has a verdict, and the time at which it goes stale."""
-        self._camera, self._conclude = camera, conclude
+        self._camera, self._conclude, self._cores = camera, conclude, cores
         self._watcher, self._can_recognize, self._trace = watcher, can_recognize, trace
         self._picture = PictureWatch()
         self._scan_until = -math.inf if settings.press_to_scan else math.inf
@@ -70,33 +72,40 @@ class Lookout:
         self._must_look_again = True
 
     def step(self) -> None:
-        frame = self._camera.next_frame(timeout=FRESH_SECONDS)
+        self._camera.await_frame(FRESH_SECONDS)
+        ended: list[Scene] = []
+        try:
+            # The frame is taken only now, so that it has not aged during the wait for a core.
+            with self._cores.turn():
+                view = self.view = self._look(self._camera.next_frame(0), ended)
+        finally:
+            for last in ended:
+                self._trace.follow(last)
+                for visitor in last.concluded:
+                    self._conclude(visitor, -math.inf)
+        if view:
+            self._trace.follow(view.scene)
+            for visitor in view.scene.concluded:
+                self._conclude(visitor, view.frame.time + FRESH_SECONDS)
+                self.decision_delays.append(time.monotonic() - view.frame.time)
+
+    def _look(self, frame: Frame | None, ended: list[Scene]) -> View | None:
+        """Visits that have to be cut short are added to ``ended``, even if this raises."""
         if frame is None or time.monotonic() - frame.time > FRESH_SECONDS:
-            self.view = None
-            self._end_visits(self._watcher.interrupt())
-            return
+            ended.append(self._watcher.interrupt())
+            return None
         self.frames += 1
         if self._must_look_again:
             self._must_look_again = False
-            self._end_visits(self._watcher.finish())
+            ended.append(self._watcher.finish())
         if self.view:
             self._frame_seconds += 0.1 * (max(frame.time - self.view.frame.time, 0.001) - self._frame_seconds)
         self._picture.observe(frame)
         if self._picture.fault or not self.is_scanning or not self._can_recognize():
-            self.view = View(frame, Scene())
-            self._end_visits(self._watcher.finish())
-            return
+            ended.append(self._watcher.finish())
+            return View(frame, Scene())
         try:
-            self.view = View(frame, self._watcher.process(frame))
+            return View(frame, self._watcher.process(frame))
         except Exception:
-            self._end_visits(self._watcher.interrupt())
+            ended.append(self._watcher.interrupt())
             raise
-        self._trace.follow(self.view.scene)
-        for visitor in self.view.scene.concluded:
-            self._conclude(visitor, frame.time + FRESH_SECONDS)
-            self.decision_delays.append(time.monotonic() - frame.time)
-
-    def _end_visits(self, last: Scene) -> None:
-        self._trace.follow(last)
-        for visitor in last.concluded:
-            self._conclude(visitor, -math.inf)

@@ -57,12 +57,7 @@ def run(folder: Path, code: str, members: list[str], watched: str, pipe: Connect
 
 def _give_way_to_the_server() -> None:
     """In real life a host has a machine of its own, and takes no processor time from the server."""
-    if os.sched_getscheduler(0) == os.SCHED_OTHER:
-        os.nice(10)
-    else:
-        # Under chrt. Linux shares time among sessions, so in one the hosts would count as a single program.
-        os.setsid()
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 class _LightHost:

@@ -207,6 +207,9 @@ class _TirelessCamera(Camera):
     def fault(self) -> None:
         return None
 
+    def await_frame(self, timeout: float) -> None:
+        pass
+
     def next_frame(self, timeout: float) -> Frame:
         self._time = max(self._time + 1 / FRAME_RATE, time.monotonic())
         return Frame(next(self._images), self._time)
