@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from accessctl.config.entry import Factor
 from accessctl.errors import UserError
@@ -18,11 +17,9 @@ from accessctl.policy.request import AccessRequest, Way
 from accessctl.service.controller import LockController
 from accessctl.service.factors import Factors, Shown
 from accessctl.service.keypad import Keypad
+from accessctl.service.shared import Shared
 from accessctl.site.cards import cards, unknown
 from accessctl.site.cards.numbers import clean_number
-
-if TYPE_CHECKING:
-    from accessctl.service.door import Shared
 
 TAP_TIMEOUT = 3.0
 """A tap that could not be decided within this many seconds opens nothing."""
@@ -48,7 +45,7 @@ class CardReaders:
     def __init__(
         self,
         door: str,
-        shared: "Shared",
+        shared: Shared,
         controller: LockController,
         factors: Factors,
         keypad: Keypad,

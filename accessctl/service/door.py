@@ -4,8 +4,6 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from accessctl.actor import Actor, Role
 from accessctl.config.devices import GpioLine, InputSettings
@@ -13,57 +11,35 @@ from accessctl.config.entry import Factor
 from accessctl.hardware import inputs
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.lock import LockState
-from accessctl.hardware.readers.osdp_bus import Buses
 from accessctl.hardware.video import door_source
 from accessctl.policy.records import Mode
 from accessctl.policy.request import AccessRequest, Way
 from accessctl.service import liveness
-from accessctl.service.alarms import Alarms
 from accessctl.service.card_readers import CardReaders
 from accessctl.service.controller import LockController
-from accessctl.service.cores import Cores
 from accessctl.service.door_status import DoorStatus as DoorStatus
 from accessctl.service.door_status import Heard
 from accessctl.service.factors import Factors, Shown
 from accessctl.service.feedback import REFUSED_SECONDS, Feedback, choose_light, choose_signal
-from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.keypad import Keypad
 from accessctl.service.lookout import Lookout
 from accessctl.service.pass_scanner import SCAN_SECONDS, PassScanner
-from accessctl.service.stalls import StallWatch
+from accessctl.service.shared import Shared
 from accessctl.service.trace import VisitTrace
 from accessctl.service.worker import Worker
 from accessctl.site import portraits
 from accessctl.site.doors import decisions, modes, remote
 from accessctl.site.doors.memory import DoorMemory
 from accessctl.site.models.gallery import LiveGallery
-from accessctl.site.site import Site
 from accessctl.store.events import CREDENTIALS, Event, Kind, Outcome
 from accessctl.vision.liveness.texture import TextureNetworks
 from accessctl.visits.watcher import Visitor, Watcher
-
-if TYPE_CHECKING:
-    from accessctl.hardware.broker import Broker
 
 PRESS_TIMEOUT = 3.0
 """A press of a button, real or on a screen, that could not be decided within this time opens nothing."""
 _COACHING_SECONDS = 2
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Shared:
-    """The parts of the service that all its doors use."""
-
-    site: Site
-    loader: GalleryLoader
-    alarms: Alarms
-    stalls: StallWatch
-    publish: Callable[[Event], None]
-    broker: "Broker | None"
-    buses: Buses = field(default_factory=Buses)
-    cores: Cores = field(default_factory=Cores)
 
 
 class Door:

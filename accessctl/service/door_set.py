@@ -14,7 +14,8 @@ from accessctl.errors import StoreError
 from accessctl.hardware.camera import Camera
 from accessctl.hardware.lock import LockState
 from accessctl.hardware.video import as_mounted
-from accessctl.service.door import Door, Shared
+from accessctl.service.door import Door
+from accessctl.service.shared import Shared
 from accessctl.site.doors import modes, relock
 from accessctl.site.doors.alarms import LATCHING
 from accessctl.site.upkeep import checklist

@@ -17,7 +17,7 @@ from accessctl.progress import Progress, unwatched
 from accessctl.service import door_checks, overview, systemd
 from accessctl.service.alarms import Alarms
 from accessctl.service.alerts import Alerts
-from accessctl.service.door import Door, Shared
+from accessctl.service.door import Door
 from accessctl.service.door_set import DoorSet
 from accessctl.service.door_setup import DoorSetup
 from accessctl.service.fetcher import Fetcher
@@ -25,6 +25,7 @@ from accessctl.service.former_relays import FormerRelays
 from accessctl.service.gallery_loader import GalleryLoader
 from accessctl.service.jobs import Jobs
 from accessctl.service.overview import Overview
+from accessctl.service.shared import Shared
 from accessctl.service.site_doors import HostedDoor, OwnDoor, SiteDoor
 from accessctl.service.stalls import BEAT_SECONDS, StallWatch
 from accessctl.service.trainer import Trainer
