@@ -73,4 +73,4 @@ def test_the_halves_share_nobody(tmp_path):
 def test_no_stranger_gets_in_at_the_hardest_camera():
     rows = [json.loads(line) for line in bench(shared("faces/door/nuaa"), "--json").splitlines()]
     assert {size["strangers_accepted_count"][0] for row in rows for size in (row, *row["galleries"])} == {0}
-    assert {row["condition"]: row["members_accepted"] for row in rows}["same_day"] >= 75
+    assert {row["condition"]: row["members_accepted"] for row in rows}["same_day"] >= 80

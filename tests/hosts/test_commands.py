@@ -110,7 +110,7 @@ def test_a_restart_keeps_a_hosts_doors_and_the_server_cannot_take_their_ids(buil
     registry.add(building.site, COMMAND_LINE, "north", ["lab"])
     modes.set_mode(building.site, COMMAND_LINE, "front", modes.Mode.LOCKDOWN)
     modes.register_doors(building.site)
-    assert modes.mode_of(building.site, "lab") == "normal"
+    assert modes.state_of(building.site, "lab").mode == "normal"
     building.configure("[doors.lab]\n")
     with pytest.raises(UserError, match="so has the host north"):
         modes.register_doors(building.site)

@@ -125,7 +125,7 @@ def test_a_host_that_is_put_back_from_an_old_image_of_its_card_doubles_and_loses
     sent.append(host.ask(ann))
     building.settle()
     assert ids_in_log(building) == [event.id for event in sent]
-    assert modes.mode_of(host.site, "lab") is Mode.SHADOW
+    assert modes.state_of(host.site, "lab").mode is Mode.SHADOW
 
 
 @pytest.mark.parametrize("loss", ["upgrade", "new server"])

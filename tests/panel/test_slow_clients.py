@@ -41,7 +41,7 @@ def hold_open(stack, panel, count, said):
 
 def lock_down(panel):
     panel.signed_in().do("/doors/front/mode", mode="lockdown")
-    assert modes.mode_of(panel.site, "front") is Mode.LOCKDOWN
+    assert modes.state_of(panel.site, "front").mode is Mode.LOCKDOWN
 
 
 @pytest.mark.parametrize("kind", UNFINISHED)

@@ -191,7 +191,7 @@ def test_beards_dark_skin_shadow_and_clear_glasses_are_no_disguise(draw):
 def test_sface_admits_members_in_what_they_enrolled_in(outfit):
     model, draw = sface_model(), OUTFITS[outfit]
     door = recognizer(PEOPLE, [1, 2, 3], draw, model)
-    assert accepted(door, probes(PEOPLE, [6], draw, model)) >= 0.65
+    assert accepted(door, probes(PEOPLE, [6], draw, model)) >= 0.75
 
 
 def test_enrolling_in_one_mask_too_does_not_shut_a_member_out_in_another():

@@ -83,11 +83,11 @@ def test_lockdown_must_be_allowed_and_cannot_be_lifted(site, client, allowed):
             client.send(f"accessctl/{topic}", text)
             client.send("exit", "ON")  # Handled after it, so it shows that it has been.
             wait_until(lambda: len(service.logged(Kind.EXIT)) > exits)
-            return modes.mode_of(site, "front")
+            return modes.state_of(site, "front").mode
 
         assert modes_after("lockdown", "anything else") is Mode.NORMAL
         assert modes_after("doors/front/lockdown", "LOCKDOWN") is (Mode.LOCKDOWN if allowed else Mode.NORMAL)
-        assert modes.mode_of(site, "back") is Mode.NORMAL
+        assert modes.state_of(site, "back").mode is Mode.NORMAL
         assert modes_after("lockdown", "LOCKDOWN") is modes_after("doors/front/lockdown", "NORMAL")
         wait_until(lambda: [event.actor for event in service.logged(Kind.MODE)] == ["MQTT"] * 2 * allowed)
 
@@ -185,7 +185,7 @@ def test_a_lockdown_is_obeyed_while_doors_are_being_replaced(site, client, monke
     def start_after_the_order(door, start=Door.start):
         try:
             client.send(f"accessctl/{topic}", "LOCKDOWN")
-            wait_until(lambda: modes.mode_of(site, "front") is Mode.LOCKDOWN)
+            wait_until(lambda: modes.state_of(site, "front").mode is Mode.LOCKDOWN)
         finally:
             start(door)
 
@@ -197,4 +197,4 @@ def test_a_lockdown_is_obeyed_while_doors_are_being_replaced(site, client, monke
         client.await_service()
         monkeypatch.setattr(Door, "start", start_after_the_order)
         service.setup.change(COMMAND_LINE, change)
-        assert [door for door in service.doors if modes.mode_of(site, door) is Mode.LOCKDOWN] == locked
+        assert [door for door in service.doors if modes.state_of(site, door).mode is Mode.LOCKDOWN] == locked

@@ -260,7 +260,7 @@ class Machine:
         for door_id, relay in self.relays.items():
             assert relay.committed_grants == []
             self._check_shown(self.service.door(door_id), relay)
-            assert modes.mode_of(self.site, door_id) == self.modes[door_id]
+            assert modes.state_of(self.site, door_id).mode == self.modes[door_id]
             for who in [*self.members, *self.erased]:
                 request = AccessRequest(door_id, Way.FACE, _soon(), "recognized", who, is_verified=True)
                 assert decisions.rehearse(self.site, request).allowed == self._may_enter(who, door_id)

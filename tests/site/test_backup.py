@@ -59,7 +59,7 @@ def test_restoring_undoes_no_erasure_suspension_or_lockdown_and_can_be_undone(en
     set_aside = restore(site, COMMAND_LINE, saved).set_aside
     assert b"ORL 5" not in stored_bytes(site)
     assert [(p.name, p.suspended) for p in people.everybody(site)] == [("ORL 10", False), ("ORL 6", True)]
-    assert modes.mode_of(site, "front") is Mode.LOCKDOWN
+    assert modes.state_of(site, "front").mode is Mode.LOCKDOWN
     restore(site, COMMAND_LINE, set_aside)
     assert "Later" in names(site)
 
@@ -155,7 +155,7 @@ def test_a_removed_photo_stays_removed(enrolled_site, saved):
     assert portrait[-600:] not in stored_bytes(enrolled_site)
     assert photos.of_person(enrolled_site, person.id) == kept
     assert (result.locked_down, result.remarks) == (False, [])
-    assert modes.mode_of(enrolled_site, "front") is Mode.NORMAL
+    assert modes.state_of(enrolled_site, "front").mode is Mode.NORMAL
 
 
 def test_groups_that_come_back_are_mentioned(enrolled_site, saved):
@@ -195,8 +195,8 @@ def test_restoring_over_a_damaged_page_keeps_what_can_be_read_or_locks_down(site
 
     lost_something = table not in ("events", "faces")
     assert result.locked_down == lost_something == any("lockdown" in remark for remark in result.remarks)
-    assert modes.mode_of(site, "front") is (Mode.LOCKDOWN if lost_something else Mode.NORMAL)
-    assert modes.mode_of(site, "back") is Mode.LOCKDOWN
+    assert modes.state_of(site, "front").mode is (Mode.LOCKDOWN if lost_something else Mode.NORMAL)
+    assert modes.state_of(site, "back").mode is Mode.LOCKDOWN
     if table not in ("people", "alembic_version"):
         assert people.get(site, person.id).suspended and not pins.holder_of(site, pin)
     if table not in ("tokens", "alembic_version"):

@@ -71,11 +71,11 @@ def test_renaming_a_door_keeps_its_mode_there_and_back(site, member, mode):
     modes.set_mode(site, ADA, "main", mode)
     for name in ("entrance", "front"):
         restarted(site, name)
-        assert modes.mode_of(site, name) is mode
+        assert modes.state_of(site, name).mode is mode
     assert "this door is new" in log.latest(site, log.EVERYTHING, 1)[0].reason
     modes.set_mode(site, ADA, None, Mode.NORMAL)
     restarted(site, "front", "annex")
-    assert modes.mode_of(site, "annex") is Mode.NORMAL
+    assert modes.state_of(site, "annex").mode is Mode.NORMAL
 
 
 def test_locking_down_everything_reaches_a_running_door_that_the_file_has_renamed(site, member):

@@ -83,6 +83,6 @@ def assert_whole(site, folder):
         ("back", "Mon-Fri 22:00-06:00")
     ]
     assert list(schedule.holidays.values()) == ["Christmas Eve"]
-    assert [modes.mode_of(site, door) for door in ("front", "back")] == [Mode.NORMAL, Mode.LOCKDOWN]
+    assert [modes.state_of(site, door).mode for door in ("front", "back")] == [Mode.NORMAL, Mode.LOCKDOWN]
     assert rules.sharing(site) == {"front": True, "back": True}
     assert str(site.zone) == "Europe/Prague"

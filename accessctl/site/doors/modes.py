@@ -26,10 +26,6 @@ def states_of(site: Site, door_ids: Iterable[str]) -> dict[str, DoorState]:
         return doors.get_many(connection, door_ids)
 
 
-def mode_of(site: Site, door: str) -> Mode:
-    return state_of(site, door).mode
-
-
 def set_mode(site: Site, actor: Actor, door: str | None, mode: Mode) -> None:
     """With no door, set them all at once.
 
