@@ -12,5 +12,6 @@ def rewrite(connection: Connection, table: Table) -> None:
         f"DELETE FROM {table.name}",
         f"INSERT INTO {table.name} SELECT * FROM kept_rows",
         "DROP TABLE kept_rows",
+        "DROP TABLE IF EXISTS sqlite_stat4",  # If anybody has run ANALYZE, this has samples of the rows.
     ):
         connection.exec_driver_sql(statement)
