@@ -43,6 +43,7 @@ def press(page, name, confirm=False):
 
 def follow(page, name):
     page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state("domcontentloaded")  # By then its scripts have run.
 
 
 def sign_in(page, site):

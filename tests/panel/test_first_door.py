@@ -31,6 +31,7 @@ def press(page, name):
 
 def follow(page, name):
     page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state("domcontentloaded")  # By then its scripts have run.
 
 
 def save(page, button="Save"):

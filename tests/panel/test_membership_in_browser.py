@@ -165,6 +165,16 @@ def test_a_folder_of_photos_is_previewed_and_then_enrolled(panel, admin_page, tm
     assert found == {NAME: (2, "admin"), "Jo Kim": (1, "admin")}
 
 
+def test_photos_that_are_chosen_before_the_pages_script_arrives_are_previewed(panel, admin_page):
+    page, held = admin_page(panel), []
+    follow(page, "People")
+    page.route("**/bulk_photos.js*", lambda route: held.append(route))
+    page.get_by_role("link", name="Add many photos").first.click()
+    page.locator("#files").set_input_files(photo_path(5, 1))
+    wait_until(lambda: page.wait_for_timeout(10) or held).pop().continue_()
+    expect(page.locator("#plan .badge")).to_have_text(["Left out"])
+
+
 def test_done_waits_for_uploads_and_a_duplicates_verdict_is_on_screen(enrolled, admin_page):
     person = people.named(enrolled.site, "ORL 6")
     people.record_consent(enrolled.site, COMMAND_LINE, person.id, "reception")

@@ -90,13 +90,18 @@ async function start() {
   freeze((isSending = false));
 }
 
-byId("files").onchange = byId("folder").onchange = ({ target }) => {
+function choose({ target }) {
   if (!target.files.length) return;
   files = new Map([...target.files].map((file) => [file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name, file]));
   target.value = "";
   addNew.checked = consent.checked = false;
   preview();
-};
+}
+
+for (const target of [byId("files"), byId("folder")]) {
+  target.onchange = choose;
+  choose({ target }); // On a slow network, files can be chosen before this script has arrived.
+}
 addNew.onchange = preview;
 byId("start").onclick = start;
 addEventListener("beforeunload", (event) => isSending && event.preventDefault());
