@@ -7,6 +7,7 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 # No test, and no process that a test starts, may download from another machine.
 os.environ["ACCESSCTL_OFFLINE"] = "1"
 
+import math
 import shutil
 from contextlib import closing
 from functools import cached_property
@@ -15,6 +16,7 @@ import pytest
 from hypothesis import settings
 
 from accessctl.actor import COMMAND_LINE
+from accessctl.service import stalls
 from accessctl.site.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -43,6 +45,12 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(autouse=True)
 def _no_real_site(tmp_path, monkeypatch):
     monkeypatch.setenv("ACCESSCTL_SITE", str(tmp_path / "site"))
+
+
+@pytest.fixture(autouse=True)
+def _no_stalls_of_the_test_runner(monkeypatch):
+    """A service in this process would take the runner's pauses for its own, and refuse orders after them."""
+    monkeypatch.setattr(stalls, "_STALL_SECONDS", math.inf)
 
 
 @pytest.fixture

@@ -6,6 +6,11 @@ from accessctl.service import stalls
 
 
 @pytest.fixture
+def _no_stalls_of_the_test_runner():
+    """Switches off the general fixture, since these tests have a clock of their own."""
+
+
+@pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(stalls, "time", SimpleNamespace(monotonic=lambda: clock.now))
