@@ -14,6 +14,7 @@ from accessctl.site.log import EVERYTHING
 from accessctl.site.site import Site
 from tests.panel.chromium import DESKTOP, PHONE, chromium, new_page
 from tests.panel.running import PASSWORD
+from tests.panel.test_browser import follow
 from tests.rigs.servers import RtspServer
 from tests.rigs.web import WebDevice
 from tests.support import shared, wait_until
@@ -27,11 +28,6 @@ SLOW = 600
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-    page.wait_for_load_state("domcontentloaded")  # By then its scripts have run.
 
 
 def save(page, button="Save"):
