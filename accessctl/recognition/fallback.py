@@ -24,7 +24,8 @@ from accessctl.recognition.methods.fknn import Fknn
 from accessctl.recognition.methods.neighbours import euclidean, squared_lengths
 from accessctl.recognition.templates import Probe
 
-MIN_PEOPLE, MAX_PEOPLE = 5, 200
+MIN_PEOPLE, MAX_PEOPLE = 10, 200
+"""Both stranger tests measure the face against the other members, and a few of them are too easy to beat."""
 MIN_FACES, MAX_FACES = 3, 5
 
 _INNER_COLUMNS = slice(3, -3)

@@ -57,7 +57,7 @@ def test_the_fallback_gets_less_room_where_it_would_confirm_a_stranger():
     def trials(people, shown):
         return Trials("", {str(one): [face for _, face in probes([one], ENROLLED)] for one in people}, shown)
 
-    bystanders, model = trials(PEOPLE[1:7], []), built_in_model()
+    bystanders, model = trials([one for one in PEOPLE if one not in (5, 26)], []), built_in_model()
     unlike = trials([5], probes([26], [6, 7]))
     assert with_fallback_bands(model, [unlike, bystanders]).bare.fallback_band == MAX_BAND
 
