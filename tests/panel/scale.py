@@ -112,7 +112,7 @@ def time_door(panel):
     from tests import faces
 
     photos = [(f"ORL {n}", [Source.at(faces.photo_path(n, k)) for k in range(1, 8)]) for n in faces.PEOPLE]
-    list(folders.enroll_many(panel.service.gallery, COMMAND_LINE, photos, consent_taken_by="admin"))
+    list(folders.enroll_many(panel.service.gallery, COMMAND_LINE, photos))
     door, admin, delays = panel.service.door("front"), panel.signed_in(), []
     attempt = door.controller.submit
 
