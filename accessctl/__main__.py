@@ -13,13 +13,17 @@ _ENVIRONMENT = {
 }
 
 
+def collect_garbage_seldom() -> None:
+    """Imports and large queries make many objects and no garbage, and each collection stops every thread."""
+    gc.set_threshold(100_000)
+
+
 def main() -> None:
     os.umask(0o077)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    # Imports make many objects and no garbage, so collecting less often starts a command sooner.
-    gc.set_threshold(100_000)
+    collect_garbage_seldom()
     try:
         from accessctl.cli.app import run
 

@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import tests.conftest  # noqa: F401  (one thread for each numerical library, as in the service)
+from accessctl.__main__ import collect_garbage_seldom
 from accessctl.actor import COMMAND_LINE
 from accessctl.cli.app import run
 from accessctl.site.invitations import links
@@ -136,4 +137,5 @@ def main():
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     main()

@@ -20,6 +20,7 @@ from pathlib import Path
 
 import httpx
 
+from accessctl.__main__ import collect_garbage_seldom
 from accessctl.actor import COMMAND_LINE
 from accessctl.site.enrollment import folders
 
@@ -165,4 +166,5 @@ def main(parts):
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     main(sys.argv[1:] or ["door", "pages"])

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import tests.conftest  # noqa: F401  (one thread for each numerical library, as in the service)
+from accessctl.__main__ import collect_garbage_seldom
 from accessctl.actor import COMMAND_LINE
 from accessctl.site.people.roster import merge
 from accessctl.site.people.roster.sheet import read_sheet
@@ -85,6 +86,7 @@ def time_imports(folder, server, people):
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     with tempfile.TemporaryDirectory() as scratch, Cluster(fsync="on", shared_buffers="128MB") as cluster:
         time_imports(Path(scratch) / "new", cluster, int(sys.argv[1]))
         time_site(Path(scratch) / "moved", cluster, *map(int, sys.argv[1:]))
