@@ -32,6 +32,7 @@ def fill(site):
     """People come from a roster and have no faces. The log covers a year."""
     from accessctl.site.people import people
     from accessctl.site.people.roster import merge, sheet
+    from accessctl.site.reports import counting
 
     chance, started = random.Random(0), time.perf_counter()
     rows = "".join(f"Person {number},Group {number % 20}\n" for number in range(PEOPLE))
@@ -57,6 +58,7 @@ def fill(site):
             "VALUES (?, 'admin', 'renamed', ?, '')",
             ((str(now), chance.choice(ids)) for _ in range(TRAIL)),
         )
+    counting.catch_up(site)  # Or the service would do it while the pages are timed.
     site.close()
     return ids[0]
 
