@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from accessctl.recognition.fallback import MIN_PEOPLE
 from accessctl.recognition.match import Occlusion
 from accessctl.recognition.member import Member
 from accessctl.recognition.recognizer import PRIMARY
@@ -94,7 +95,7 @@ def test_people_come_and_go():
 
 
 def test_nothing_of_a_removed_person_stays():
-    door = recognizer(PEOPLE[:6])
+    door = recognizer(PEOPLE[:MIN_PEOPLE])
     door.put("leaver", templates(40))
     door.train_fallback()
     assert door.match_probe(probe(40, 6)).candidate == "leaver"

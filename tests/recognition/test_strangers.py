@@ -7,6 +7,7 @@ import pytest
 
 from accessctl.bench.door.outcomes import try_galleries
 from accessctl.bench.door.unseen_outfits import UNSEEN_OUTFITS
+from accessctl.recognition import fallback
 from accessctl.recognition.calibration import CUES
 from accessctl.recognition.consistency import is_somebody_else
 from accessctl.recognition.match import Occlusion
@@ -52,6 +53,13 @@ def strangers_matches(model, draw, others=()):
         )
 
 
+@pytest.fixture
+def fallback_among_five(monkeypatch):
+    """There are too few people here for ten members and their strangers. Among five it is easier to fool."""
+    monkeypatch.setattr(fallback, "MIN_PEOPLE", 5)
+
+
+@pytest.mark.usefixtures("fallback_among_five")
 @pytest.mark.parametrize("outfit", ALL_OUTFITS)
 def test_sharing_an_outfit_with_one_member_lets_no_stranger_in(model, outfit):
     matches = list(strangers_matches(model, ALL_OUTFITS[outfit], others=PEOPLE[:4]))
@@ -139,6 +147,7 @@ def test_a_face_that_is_like_many_members_must_score_higher(model):
     assert margin(model) < margin(without(model, "cohort_weight")) - 0.1
 
 
+@pytest.mark.usefixtures("fallback_among_five")
 def test_blocks_never_lift_a_face_that_the_network_doubts():
     model = sface_model()
     door, own, other = (
