@@ -18,11 +18,24 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import tests.conftest  # noqa: F401  (one thread for each numerical library, as in the service)
+
+# isort: split
+import cv2
 import httpx
 
 from accessctl.__main__ import collect_garbage_seldom
 from accessctl.actor import COMMAND_LINE
+from accessctl.demo.visitors import visitor
 from accessctl.site.enrollment import folders
+from accessctl.site.people import people
+from accessctl.site.people.roster import merge, sheet
+from accessctl.site.reports import counting
+from accessctl.site.site import Site
+from accessctl.site.sources import Source
+from accessctl.vision.photos import encode_jpeg
+from tests import faces
+from tests.panel.running import running
 
 PEOPLE, EVENTS, TRAIL = 10_000, 1_000_000, 50_000
 VISITS, VIEWERS, UPLOADERS = 12, 8, 2
@@ -30,10 +43,6 @@ VISITS, VIEWERS, UPLOADERS = 12, 8, 2
 
 def fill(site):
     """People come from a roster and have no faces. The log covers a year."""
-    from accessctl.site.people import people
-    from accessctl.site.people.roster import merge, sheet
-    from accessctl.site.reports import counting
-
     chance, started = random.Random(0), time.perf_counter()
     rows = "".join(f"Person {number},Group {number % 20}\n" for number in range(PEOPLE))
     merge.apply(site, COMMAND_LINE, sheet.read_sheet(io.BytesIO(f"Name,Groups\n{rows}".encode()), UTC))
@@ -106,14 +115,6 @@ def pester(address, cookies, headers, person, photo):
 
 def time_door(panel):
     """From the capture of the frame that decides a visit until the decision is on disk."""
-    import cv2
-
-    from accessctl.demo.visitors import visitor
-    from accessctl.site.people import people
-    from accessctl.site.sources import Source
-    from accessctl.vision.photos import encode_jpeg
-    from tests import faces
-
     photos = [(f"ORL {n}", [Source.at(faces.photo_path(n, k)) for k in range(1, 8)]) for n in faces.PEOPLE]
     list(folders.enroll_many(panel.service.gallery, COMMAND_LINE, photos))
     door, admin, delays = panel.service.door("front"), panel.signed_in(), []
@@ -155,10 +156,6 @@ def _resident_mb():
 
 
 def main(parts):
-    import tests.conftest  # noqa: F401  (one thread for each numerical library, as in the service)
-    from accessctl.site.site import Site
-    from tests.panel.running import running
-
     for part in parts:
         print(f"Load on the machine: {os.getloadavg()[0]:.1f}")
         with tempfile.TemporaryDirectory() as folder, closing(Site(Path(folder))) as site:
